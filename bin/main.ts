@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import type { Kernel } from '../kernel/index.ts';
+import type { Subcommand, Terminal } from './commands.ts';
+import { homeOf, optionsFrom } from './environment.ts';
+import { acceptCommands, sendCommand } from './relay.ts';
+
+const { env } = process;
+const argv = process.argv.slice(2);
+const terminal: Terminal = {
+  cwd: process.cwd(),
+  out: (text) => process.stdout.write(text),
+  err: (text) => process.stderr.write(text),
+};
+const isEmbedded = !env.DATABASE_URL;
+
+async function runHere(): Promise<number> {
+  const [{ createKernel }, { runCommand }] = await Promise.all([import('../kernel/index.js'), import('./commands.js')]);
+  const kernel = createKernel(optionsFrom(env));
+  const subcommands = (serve: () => Promise<void>): Subcommand[] => [
+    { name: 'serve', spec: { description: 'Serve the API and the web page.' }, load: async () => serve },
+    ...kernel.contributions.list('cli'),
+  ];
+  const relayed = (words: string[], from: Terminal): Promise<number> =>
+    runCommand(
+      subcommands(() => Promise.reject(new Error('A server is running.'))),
+      words,
+      from,
+    );
+  try {
+    // Only a command that no bundled plugin has is worth opening the database to look for.
+    const known = subcommands(async () => undefined).map(({ name }) => name.split(' ')[0]);
+    if (/^[a-z]/.test(argv[0] ?? '') && ![...known, 'help'].includes(argv[0])) await kernel.contributions.reload();
+    return await runCommand(
+      subcommands(() => serve(kernel, relayed)),
+      argv,
+      terminal,
+    );
+  } finally {
+    await kernel.stop();
+  }
+}
+
+async function serve(kernel: Kernel, relayed: Parameters<typeof acceptCommands>[1]): Promise<void> {
+  const log = await kernel.service('log');
+  // One plugin's forgotten promise must not end every organisation's turns.
+  process.on('unhandledRejection', (err) => log.error({ err }, 'A promise was rejected and nothing handled it.'));
+  // Printed together, so that whoever waits for "listening on" finds everything ready.
+  const lines: string[] = [];
+  await kernel.serve((line) => lines.push(`${line}\n`));
+  const stopRelay = isEmbedded ? await acceptCommands(homeOf(env), relayed) : undefined;
+  const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  terminal.out(lines.join(''));
+  await signalled;
+  stopRelay?.();
+}
+
+try {
+  const relayedCode = isEmbedded && argv[0] !== 'serve' ? await sendCommand(homeOf(env), argv, terminal) : undefined;
+  process.exitCode = relayedCode ?? (await runHere());
+} catch (error) {
+  terminal.err(`ffai: ${(error as Error).message}\n`);
+  process.exitCode = 1;
+}
+// A plugin's own timer or socket would otherwise keep the process alive.
+process.stdout.write('', () => process.exit());

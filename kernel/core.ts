@@ -1,0 +1,67 @@
+import { Problem, notFound } from '../sdk/index.ts';
+import type { AskedServices, Awaitable, CallContext, Caller, Log, Rights } from '../sdk/index.ts';
+import type { Sealer } from './audit/chain.ts';
+import { within } from './deadline.ts';
+import type { Host } from './host/host.ts';
+import { ASKED } from './host/wiring.ts';
+import type { Redactors } from './invoke/redact.ts';
+import type { Limits } from './limits.ts';
+import type { Turn } from './loop/turn.ts';
+
+interface Parts {
+  readonly host: Host;
+  readonly limits: Limits;
+  readonly log: Log;
+  readonly sealer: Sealer;
+  readonly redactors: Redactors;
+}
+
+/** What the kernel's parts share. */
+export class Core implements Parts {
+  readonly host: Host;
+  readonly limits: Limits;
+  readonly log: Log;
+  readonly sealer: Sealer;
+  readonly redactors: Redactors;
+  /** The turns that hold a lease on this replica, by session id. */
+  readonly running = new Map<string, Turn>();
+  stopping = false;
+  #asked: AskedServices | undefined;
+
+  constructor(parts: Parts) {
+    this.host = parts.host;
+    this.limits = parts.limits;
+    this.log = parts.log;
+    this.sealer = parts.sealer;
+    this.redactors = parts.redactors;
+  }
+
+  async asked(): Promise<AskedServices> {
+    if (this.#asked) return this.#asked;
+    const services = await Promise.all(ASKED.map(async (name) => [name, await this.host.service(name)]));
+    return (this.#asked = Object.fromEntries(services) as AskedServices);
+  }
+
+  /** Waits for a plugin's answer, but not for ever. */
+  ask<T>(who: string, answer: Awaitable<T>, ms: number = this.limits.guardMs, signal?: AbortSignal): Awaitable<T> {
+    return within(answer, ms, who, signal);
+  }
+
+  async rightsOf(asked: AskedServices, caller: Caller): Promise<Rights> {
+    const rights = await this.ask('The directory', asked.callers.rights(caller));
+    if (!rights) throw new Problem(403, 'not_a_member', 'The caller is no longer a member of this organisation.');
+    return rights;
+  }
+
+  turnOf({ session, turnId }: CallContext): Turn {
+    const turn = this.running.get(session.id);
+    if (turn?.id !== turnId || turn.isClosing)
+      throw new Problem(409, 'turn_over', 'The turn that this call belonged to has ended.');
+    return turn;
+  }
+}
+
+/** Another organisation's session, and a colleague's, look like none at all. */
+export function checkOwner(caller: Caller, session: Caller | undefined): void {
+  if (session?.org !== caller.org || session.member !== caller.member) throw notFound('session');
+}

@@ -1,0 +1,117 @@
+import { destination, pino, type DestinationStream } from 'pino';
+import { Problem, schemas, type Contributions, type PluginEvent, type Services } from '../sdk/index.ts';
+import { Sealer } from './audit/chain.ts';
+import { auditService } from './audit/service.ts';
+import { Core } from './core.ts';
+import { Host, type HostOptions, type Offers } from './host/host.ts';
+import { keysFor } from './host/keys.ts';
+import { fireHooks } from './invoke/hooks.ts';
+import { Redactors } from './invoke/redact.ts';
+import { LIMITS, type Limits } from './limits.ts';
+import { modelService, toolService } from './loop/outside.ts';
+import { TurnService } from './loop/service.ts';
+
+export { readManifest } from './host/manifest.ts';
+export { Plugin } from './host/plugin.ts';
+export type { Limits };
+
+export interface KernelOptions extends HostOptions {
+  readonly home: string;
+  readonly rootKey: Buffer;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly limits?: Partial<Limits>;
+  /** Where log lines go. The default is standard error. */
+  readonly logTo?: DestinationStream;
+}
+
+export interface Kernel {
+  readonly contributions: Contributions;
+  service<Name extends keyof Services>(name: Name): Promise<Services[Name]>;
+  /** Loads the outside plugins' manifests and the required services, then runs each `startup` entry. */
+  serve(print: (line: string) => void): Promise<void>;
+  stop(): Promise<void>;
+}
+
+const PLUGIN_EVENTS = (schemas.event.$defs.PluginEvent!.properties as { type: { enum: string[] } }).type.enum;
+
+/** Reads the lock and the manifests, and checks the wiring. No plugin's code runs until something needs it. */
+export function createKernel(options: KernelOptions): Kernel {
+  const { home, rootKey, env } = options;
+  const redactors = new Redactors(() => {
+    const secret = host
+      .plugins()
+      .flatMap(({ manifest }) => Object.entries(manifest.env ?? {}).filter(([, variable]) => variable.secret));
+    return [rootKey.toString('hex'), ...secret.map(([name]) => env[name] ?? '')];
+  });
+  const log = pino(
+    { hooks: { streamWrite: (line) => redactors.line(line) } },
+    options.logTo ?? destination({ fd: 2, sync: true }),
+  );
+
+  const offers: Offers = {
+    turns: () => ({
+      start: turns.start,
+      answer: turns.answer,
+      cancel: turns.cancel,
+      subscribe: turns.subscribe,
+      post: turns.post,
+    }),
+    tools: () => toolService(core, turns),
+    models: () => modelService(core, turns),
+    audit: () => auditService(core),
+    hooks: () => ({ fire: async (within, payload) => fireHooks(core.turnOf(within), payload, within.depth + 1, within.signal) }),
+    events: () => ({
+      emit(within, event) {
+        if (!PLUGIN_EVENTS.includes(event.type))
+          throw new Problem(400, 'invalid_event', `A plugin can emit only: ${PLUGIN_EVENTS.join(', ')}.`);
+        const turn = core.turnOf(within);
+        turn.events.emit(turn.redactor.json(event).value as PluginEvent);
+      },
+    }),
+    contributions: () => contributions,
+    keys: (plugin) => keysFor(rootKey, plugin?.id ?? '@operator'),
+    redaction: () => ({ text: (text) => redactors.latest('').prose(text) }),
+    log: (plugin) => log.child({ plugin: plugin?.id }),
+    settings: (plugin) => ({
+      home,
+      env: Object.fromEntries(Object.keys(plugin?.manifest.env ?? {}).map((name) => [name, env[name] || undefined])),
+    }),
+  };
+  const host: Host = new Host(options, offers);
+  const core = new Core({
+    host,
+    log,
+    redactors,
+    limits: { ...LIMITS, ...options.limits },
+    sealer: new Sealer(keysFor(rootKey, '@kernel')),
+  });
+  const turns = new TurnService(core);
+  const contributions: Contributions = {
+    list: (point) => host.list(point),
+    plugins: () => host.plugins(),
+    broken: () => host.broken(),
+    inspect: (folder) => host.inspect(folder),
+    async reload() {
+      const before = host.broken();
+      await host.reload();
+      if (host.broken() === before) return;
+      redactors.reset();
+      for (const [plugin, reason] of host.broken()) log.error({ plugin }, `A plugin is left out. ${reason}`);
+    },
+  };
+
+  return {
+    contributions,
+    service: (name) => host.service(name),
+    async serve(print) {
+      await contributions.reload();
+      await core.asked();
+      for (const entry of host.list('startup')) await (await entry.load())(print);
+      await turns.serve();
+    },
+    async stop() {
+      await turns.stop();
+      await host.stop((err, plugin) => log.error({ err, plugin }, 'A plugin did not stop cleanly.'));
+    },
+  };
+}

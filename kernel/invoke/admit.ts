@@ -1,0 +1,128 @@
+// The stages that decide whether a call runs.
+import { deepFreeze, validatorFor, type JsonObject, type Suspension, type Verdict } from '../../sdk/index.ts';
+import { digestOf, salted } from '../audit/chain.ts';
+import { fireHooks } from './hooks.ts';
+import { Refusal } from './outcome.ts';
+import type { Call, Invocation } from './pipeline.ts';
+import { MARKER } from './redact.ts';
+import type { Tool } from './toolbox.ts';
+import { HOLDS_SECRET } from './use.ts';
+
+const FENCE_TRIES = 5;
+
+export const isWrite = ({ effect }: Tool): boolean => effect === 'write' || effect === 'destructive';
+
+async function lookUp({ turn, use }: Invocation): Promise<Tool> {
+  const tool = (await turn.refresh()).byName.get(use.name);
+  // A hidden tool and one that does not exist get the same answer.
+  if (!tool)
+    throw new Refusal(
+      'security',
+      'unknown_tool',
+      `No tool named ${JSON.stringify(use.name)} is available. Use one of the tools offered.`,
+    );
+  return tool;
+}
+
+export async function resolve(invocation: Invocation): Promise<Call> {
+  const { turn, use, signal, depth, resumed } = invocation;
+  signal.throwIfAborted();
+  if (resumed?.suspension.by === 'pipeline' && resumed.answer.decision !== 'allow') {
+    throw new Refusal(
+      'security',
+      'denied_by_member',
+      'The member declined this call. Do not try it again unless they ask.',
+      'member',
+    );
+  }
+  if (depth > turn.core.limits.nesting)
+    throw new Refusal('system', 'nested_too_deep', `Calls can be nested at most ${turn.core.limits.nesting} deep.`);
+  return { turn, use, signal, depth, resumed, tool: await lookUp(invocation), input: resumed?.suspension.input ?? use.input };
+}
+
+export function validate({ use, tool, input }: Call): void {
+  if (use.flaw) throw new Refusal(use.flaw.code === HOLDS_SECRET.code ? 'security' : 'business', use.flaw.code, use.flaw.message);
+  const problem = validatorFor(tool.input)(input);
+  if (problem) throw new Refusal('business', 'invalid_arguments', `The arguments are not valid: ${problem}`);
+}
+
+export async function runPreHooks(call: Call): Promise<void> {
+  const { turn, tool, input, resumed } = call;
+  const reply = await fireHooks(
+    turn,
+    { event: 'PreToolUse', tool: tool.name, effect: tool.effect, input },
+    call.depth,
+    call.signal,
+  );
+  if (reply.decision === 'deny')
+    throw new Refusal('security', 'denied_by_hook', reply.reason ?? 'A hook denied this call.', reply.source);
+  if (reply.decision === 'ask') call.asking = { decision: 'confirm', source: reply.source!, reason: reply.reason };
+  // What the member confirmed is what runs: a hook can still deny it, but no longer change it.
+  if (!reply.input || resumed) return;
+  const { value, changed } = turn.redactor.json(reply.input);
+  if (changed) throw new Refusal('security', HOLDS_SECRET.code, HOLDS_SECRET.message);
+  call.input = value as JsonObject;
+  validate(call);
+}
+
+export function freeze({ tool, input }: Call): void {
+  deepFreeze(input);
+  if (isWrite(tool) && JSON.stringify(input).includes(MARKER)) {
+    throw new Refusal(
+      'security',
+      'redacted_arguments',
+      `The arguments hold ${MARKER}, which would overwrite the real value. Leave that part out of the write.`,
+    );
+  }
+}
+
+export async function authorise({ turn, tool, input, asking }: Call): Promise<Verdict> {
+  const verdict = await turn.core.ask('Policy', turn.asked.policy.decide(turn.rights, turn.ledger.info.mode, tool, input));
+  if (verdict.decision === 'allow') return asking ?? verdict;
+  if (verdict.decision === 'confirm') return verdict;
+  throw new Refusal('security', 'denied', verdict.reason ?? 'Policy does not allow this call.', verdict.source);
+}
+
+const inWords = (preview: string, input: JsonObject): string =>
+  preview.replace(/\{(\w+)\}/g, (_, name: string) =>
+    !Object.hasOwn(input, name) ? '(none)' : typeof input[name] === 'string' ? input[name] : JSON.stringify(input[name]),
+  );
+
+export function confirm(
+  { turn, use, tool, input, resumed }: Call,
+  { decision, source, reason }: Verdict,
+): Suspension | undefined {
+  if (decision === 'allow' || resumed) return undefined;
+  turn.ledger.record('tool.verdict', { call: use.id, source, tool: tool.name, verdict: 'confirm' });
+  const preview = tool.preview && inWords(tool.preview, input);
+  return {
+    by: 'pipeline',
+    input,
+    ask: { kind: 'permission', name: tool.name, input, preview, reason: reason && turn.redactor.data(reason) },
+  };
+}
+
+/** Anything that changes something or leaves the server is on disk first, in a commit that checks the rights once more. */
+export async function recordIntent(call: Call, verdict: Verdict): Promise<void> {
+  const { turn, use, tool, input, resumed } = call;
+  const detail = isWrite(tool) ? salted(JSON.stringify(input).slice(0, turn.core.limits.auditedArgumentChars)) : undefined;
+  const payload = {
+    call: use.id,
+    confirmed: resumed?.suspension.by === 'pipeline' || undefined,
+    detailDigest: detail && digestOf(detail),
+    effect: tool.effect,
+    source: verdict.source,
+    tool: tool.name,
+    verdict: verdict.decision,
+  };
+  if (tool.effect === 'read' && !tool.external && (tool.executor ?? 'service') === 'service')
+    return turn.ledger.record('tool.intent', payload);
+
+  const started = tool.effect === 'read' ? undefined : { id: use.id, name: tool.name };
+  for (let tries = 0; tries < FENCE_TRIES; tries++) {
+    if (await turn.commitIntent({ payload, detail, started })) return;
+    await lookUp(call);
+    if ((await authorise(call)).decision !== 'allow' && !resumed) break;
+  }
+  throw new Refusal('security', 'rights_changed', "The member's rights changed just as this call was to run, so it was not run.");
+}

@@ -1,0 +1,52 @@
+// The stages between a tool's return and its result.
+import { messageOf, validatorFor } from '../../sdk/index.ts';
+import { fireHooks, hooksFor } from './hooks.ts';
+import { Refusal, failed, type Result } from './outcome.ts';
+import type { Call } from './pipeline.ts';
+
+const PREVIEW_CHARS = 4_000;
+
+/** The model must not take these failures to mean that a write did not happen. */
+const withheld = (kind: 'security' | 'system', code: string, why: string): Refusal =>
+  new Refusal(kind, code, `The tool ran, but its output is withheld. ${why}`);
+
+const asJson = (output: unknown): unknown => JSON.parse(JSON.stringify(output) ?? 'null');
+
+export function validateOutput({ tool }: Call, output: unknown): void {
+  const problem = tool.output && validatorFor(tool.output)(asJson(output));
+  if (problem) throw withheld('system', 'invalid_output', `It does not match the tool's schema: ${problem}`);
+}
+
+export async function runPostHooks({ turn, tool, input, depth, signal }: Call, output: unknown): Promise<unknown> {
+  const payload = { event: 'PostToolUse', tool: tool.name, effect: tool.effect, input, output } as const;
+  if (hooksFor(turn, payload).length === 0) return output;
+  const reply = await fireHooks(turn, { ...payload, output: asJson(output) }, depth, signal);
+  if (reply.decision === 'deny') throw withheld('security', 'output_withheld', reply.reason ?? 'A hook refused it.');
+  return reply.output === undefined ? output : reply.output;
+}
+
+export function redact({ turn }: Call, output: unknown): Result {
+  const { value, text } = turn.redactor.json(output);
+  const { outputChars } = turn.core.limits;
+  if (text.length > outputChars)
+    throw withheld('system', 'output_too_large', `It is over ${outputChars} characters. Ask for less.`);
+  return { output: value, text };
+}
+
+export async function offload({ turn }: Call, result: Result): Promise<Result> {
+  const { limits } = turn.core;
+  if (result.text.length <= limits.inlineOutputChars) return result;
+  const whole = typeof result.output === 'string' ? result.output : result.text;
+  const { id, instructions } = await turn.core.ask('Storage', turn.asked.blobs.keep(turn.caller, whole), limits.commitMs);
+  const output = { truncated: true, blob: id, characters: whole.length, instructions, preview: whole.slice(0, PREVIEW_CHARS) };
+  return { output, text: JSON.stringify(output) };
+}
+
+/** These hooks only observe: the call has failed whatever they say. */
+export async function runFailureHooks({ turn, tool, input, depth, signal }: Call, error: unknown): Promise<Result> {
+  const { failure } = error instanceof Refusal ? error : withheld('system', 'output_failed', messageOf(error));
+  const result = failed({ ...failure, message: turn.redactor.data(failure.message).slice(0, PREVIEW_CHARS) });
+  const payload = { event: 'PostToolUseFailure', tool: tool.name, effect: tool.effect, input, error: result.failure! } as const;
+  if (!signal.aborted) await fireHooks(turn, payload, depth, signal).catch(() => undefined);
+  return result;
+}

@@ -1,0 +1,70 @@
+import { messageOf, type Answer, type JsonObject, type Suspension, type ToolUse, type Verdict } from '../../sdk/index.ts';
+import type { Turn } from '../loop/turn.ts';
+import { authorise, confirm, freeze, recordIntent, resolve, runPreHooks, validate } from './admit.ts';
+import { duplicateOf, remember } from './duplicates.ts';
+import { execute } from './execute.ts';
+import { offload, redact, runFailureHooks, runPostHooks, validateOutput } from './finish.ts';
+import { Refusal, failed, notFinished, type Outcome, type Result } from './outcome.ts';
+import type { Tool } from './toolbox.ts';
+import { SuspendedCall } from './context.ts';
+
+export interface Invocation {
+  readonly turn: Turn;
+  readonly use: ToolUse;
+  readonly signal: AbortSignal;
+  /** How many calls it is nested in. */
+  readonly depth: number;
+  readonly resumed?: { readonly suspension: Suspension; readonly answer: Answer };
+}
+
+/** A call on its way through the stages. */
+export interface Call extends Invocation {
+  readonly tool: Tool;
+  input: JsonObject;
+  /** Set when a hook wants the member asked. */
+  asking?: Verdict;
+}
+
+/** The one door. Whatever goes wrong comes back as a result; the caller records it with `recordResult`. */
+export async function invoke(invocation: Invocation): Promise<Outcome> {
+  try {
+    const call = await resolve(invocation);
+    validate(call);
+    await runPreHooks(call);
+    freeze(call);
+    const verdict = await authorise(call);
+    // Before confirming, so that nobody is asked about a call that will not run.
+    return await (duplicateOf(call) ?? confirm(call, verdict) ?? remember(call, run(call, verdict)));
+  } catch (error) {
+    return refuse(invocation, error);
+  }
+}
+
+async function run(call: Call, verdict: Verdict): Promise<Outcome> {
+  await recordIntent(call, verdict);
+  try {
+    const output = await execute(call);
+    if (output instanceof SuspendedCall) return suspension(call, output);
+    validateOutput(call, output);
+    return await offload(call, redact(call, await runPostHooks(call, output)));
+  } catch (error) {
+    return runFailureHooks(call, error);
+  }
+}
+
+function suspension({ turn, input }: Call, { ask, state }: SuspendedCall): Suspension {
+  return { by: 'tool', input, ...(turn.redactor.json({ ask, state }).value as SuspendedCall) };
+}
+
+/** A call that never ran. Anything unforeseen on the way to running it is a denial. */
+function refuse({ turn, use, signal }: Invocation, error: unknown): Result {
+  if (signal.aborted) return failed(notFinished('cancelled', messageOf(signal.reason)));
+  if (!(error instanceof Refusal))
+    turn.core.log.error({ err: error, turn: turn.id, tool: use.name }, 'A guard failed, so a tool call was denied.');
+  const { failure, source } =
+    error instanceof Refusal
+      ? error
+      : new Refusal('security', 'guard_failed', 'A check on this call could not be made, so it was denied. Try again later.');
+  turn.ledger.record('tool.verdict', { call: use.id, code: failure.code, source, tool: use.name, verdict: 'deny' });
+  return failed({ ...failure, message: turn.redactor.data(failure.message) });
+}

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { MAX_JSON_DEPTH, isObject, isTooDeep, type JsonObject, type ModelCall, type ToolUse } from '../../sdk/index.ts';
+import type { Redactor } from './redact.ts';
+
+const LONGEST_NAME = 256;
+
+export const HOLDS_SECRET = {
+  code: 'secret_in_arguments',
+  message:
+    'The arguments hold a secret, such as a key or a password, so the call was not run. Tools get their credentials from the vault.',
+};
+
+/** A provider's own ids can repeat, and the next provider may not take their form. */
+const newCallId = (): string => `call_${randomUUID().replaceAll('-', '')}`;
+
+/** Makes a call safe to store and show. One that had to be changed for that is marked, and never runs. */
+export function toolUse(
+  redactor: Redactor,
+  name: string,
+  input: unknown,
+  flaw?: ToolUse['flaw'],
+  id: string = newCallId(),
+): ToolUse {
+  const named = { id, name: redactor.prose(name).slice(0, LONGEST_NAME) };
+  if (!isObject(input)) flaw ??= { code: 'invalid_arguments', message: 'The arguments must be a JSON object.' };
+  else if (isTooDeep(input))
+    flaw ??= { code: 'invalid_arguments', message: `The arguments are nested more than ${MAX_JSON_DEPTH} levels deep.` };
+  if (flaw) return { ...named, input: {}, flaw };
+  const { value, changed } = redactor.json(input);
+  return { ...named, input: value as JsonObject, flaw: changed ? HOLDS_SECRET : undefined };
+}
+
+/** A number that JavaScript cannot hold would reach the tool as a different one. */
+function exactly(_key: string, value: unknown): unknown {
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new RangeError();
+  return value;
+}
+
+export function parseToolUse(redactor: Redactor, call: ModelCall, id?: string): ToolUse {
+  const flawed = (code: string, message: string): ToolUse => toolUse(redactor, call.name, {}, { code, message }, id);
+  if (call.cutOff)
+    return flawed(
+      'arguments_cut_off',
+      'The reply reached the token limit inside this call, so it was not run. Send shorter arguments.',
+    );
+  let input: unknown;
+  try {
+    input = call.arguments.trim() === '' ? {} : JSON.parse(call.arguments);
+  } catch {
+    return flawed(
+      'invalid_arguments',
+      'The arguments are not valid JSON, so the call was not run. Send them again as one JSON object.',
+    );
+  }
+  try {
+    if (/\d{16}|\d[eE]/.test(call.arguments) && !isTooDeep(input)) JSON.parse(call.arguments, exactly);
+  } catch {
+    return flawed('invalid_arguments', 'The arguments hold a number too large to keep exactly. Send it as a string.');
+  }
+  return toolUse(redactor, call.name, input, undefined, id);
+}

@@ -1,0 +1,27 @@
+/** The kernel's bounds. docs/reference.md states them for users. */
+export const LIMITS = {
+  iterations: 100,
+  continuations: 3,
+  turnMs: 900_000,
+  stallMs: 45_000,
+  toolMs: 60_000,
+  /** For a hook, and for each question that the kernel asks of a plugin. */
+  guardMs: 5_000,
+  commitMs: 30_000,
+  /** How long a cancelled write may take to say how it ended. */
+  graceMs: 1_000,
+  requestMs: 7 * 24 * 3_600_000,
+  renewMs: 2_000,
+  joinDeltasMs: 50,
+  runningTurns: 5_000,
+  parallelCalls: 16,
+  callsPerReply: 128,
+  nesting: 8,
+  replyChars: 4_000_000,
+  inlineOutputChars: 50_000,
+  outputChars: 32_000_000,
+  auditedArgumentChars: 4_000,
+  noteChars: 100_000,
+};
+
+export type Limits = typeof LIMITS;

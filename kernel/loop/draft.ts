@@ -1,0 +1,107 @@
+import { ModelError, type Block, type ModelCall, type ModelSink } from '../../sdk/index.ts';
+import type { Turn } from './turn.ts';
+
+type Kind = 'assistant_text' | 'thinking';
+
+/**
+ * A reply as it streams in. A delta costs one concatenation: redaction and delivery happen for the first delta at
+ * once, and for the rest in joined pieces.
+ */
+export class Draft implements ModelSink {
+  readonly signal: AbortSignal;
+  hasOutput = false;
+  hasStalled = false;
+  readonly #turn: Turn;
+  readonly #isShown: boolean;
+  readonly #onCall: ((call: ModelCall) => void) | undefined;
+  readonly #controller = new AbortController();
+  readonly #said = { assistant_text: '', thinking: '' };
+  readonly #redact: Partial<Record<Kind, (piece: string, isLast: boolean) => string>> = {};
+  #kind: Kind | undefined;
+  #unsent = '';
+  #joiner: NodeJS.Timeout | undefined;
+  #watchdog: NodeJS.Timeout;
+  #heardAt = performance.now();
+  #isOpen = true;
+
+  /** Without `onCall` the reply is no part of the conversation, and nobody is shown it. */
+  constructor(turn: Turn, onCall?: (call: ModelCall) => void) {
+    this.#turn = turn;
+    this.#onCall = onCall;
+    this.#isShown = onCall !== undefined;
+    this.signal = this.#controller.signal;
+    this.#watchdog = setTimeout(this.#watch, turn.core.limits.stallMs);
+    turn.signal.addEventListener('abort', this.#abort);
+  }
+
+  text(delta: string): void {
+    this.#add('assistant_text', delta);
+  }
+
+  thinking(delta: string): void {
+    this.#add('thinking', delta);
+  }
+
+  call(call: ModelCall): void {
+    if (!this.#isOpen) return;
+    this.hasOutput = true;
+    this.#send();
+    this.#onCall?.(call);
+  }
+
+  alive(): void {
+    this.#heardAt = performance.now();
+  }
+
+  /** Takes no more deltas, and returns what was said. */
+  close(): Block[] {
+    this.#isOpen = false;
+    clearTimeout(this.#watchdog);
+    this.#turn.signal.removeEventListener('abort', this.#abort);
+    this.#send();
+    for (const kind of ['thinking', 'assistant_text'] as const) this.#release(kind, this.#redact[kind]?.('', true));
+    const { thinking, assistant_text: text } = this.#said;
+    return [...(thinking ? [{ type: 'thinking', thinking } as const] : []), ...(text ? [{ type: 'text', text } as const] : [])];
+  }
+
+  #add(kind: Kind, delta: string): void {
+    if (!this.#isOpen || delta === '') return;
+    if (kind === this.#kind) {
+      this.#unsent += delta;
+      this.#joiner ??= setTimeout(this.#send, this.#turn.core.limits.joinDeltasMs);
+      return;
+    }
+    this.#send();
+    [this.#kind, this.#unsent, this.hasOutput] = [kind, delta, true];
+    this.#send();
+  }
+
+  readonly #send = (): void => {
+    clearTimeout(this.#joiner);
+    this.#joiner = undefined;
+    if (this.#unsent === '') return;
+    this.alive();
+    const [kind, piece] = [this.#kind!, this.#unsent];
+    this.#unsent = '';
+    this.#release(kind, (this.#redact[kind] ??= this.#turn.redactor.stream())(piece, false));
+    const { replyChars } = this.#turn.core.limits;
+    if (this.#said[kind].length > replyChars)
+      this.#controller.abort(new ModelError('model_bad_stream', `The model's reply passed ${replyChars} characters.`));
+  };
+
+  #release(kind: Kind, text: string | undefined): void {
+    if (!text) return;
+    this.#said[kind] += text;
+    if (this.#isShown) this.#turn.events.emit({ type: kind, text });
+  }
+
+  readonly #abort = (): void => this.#controller.abort(this.#turn.signal.reason);
+
+  readonly #watch = (): void => {
+    const { stallMs } = this.#turn.core.limits;
+    const left = this.#heardAt + stallMs - performance.now();
+    if (left > 0) return void (this.#watchdog = setTimeout(this.#watch, left));
+    this.hasStalled = true;
+    this.#controller.abort(new ModelError('model_stalled', `The model sent nothing for ${stallMs / 1000} s. Try again.`));
+  };
+}

@@ -1,0 +1,197 @@
+// How every turn begins and ends, whatever it does in between.
+import { Problem, isProblem } from '../../sdk/index.ts';
+import type {
+  AskedServices,
+  CallContext,
+  Caller,
+  ResultEvent,
+  SessionInfo,
+  SessionState,
+  TurnEnd,
+  TurnHandle,
+  TurnRecord,
+  TurnTerms,
+} from '../../sdk/index.ts';
+import { GENESIS } from '../audit/chain.ts';
+import { checkOwner, type Core } from '../core.ts';
+import { announceResult } from './calls.ts';
+import { isModelError, nameOf } from './model.ts';
+import { closeDeadTurn } from './recover.ts';
+import { closeOpenCalls, eventOfRequest, publicRequest, textOf } from './transcript.ts';
+import { Stop, Turn, cancelled, leaseLost, storageFailed } from './turn.ts';
+
+const LEASE_TRIES = 8;
+
+/** One way for a turn to begin: a message, an answer, a note, or a call without the model. */
+export interface Opening {
+  readonly caller: Caller;
+  readonly sessionId: string;
+  /** The kind of session to create if there is none. Without it, the session must exist. */
+  readonly creates?: SessionInfo['kind'];
+  readonly parent?: CallContext;
+  readonly idempotency?: TurnRecord['idempotency'];
+  /** Throws a `Problem` if the turn cannot begin on the session as it stands. */
+  terms(stored: SessionState): TurnTerms | Promise<TurnTerms>;
+  /** Records what the commit that takes the lease holds, and returns the turn's work. It may run more than once. */
+  prepare(turn: Turn): Promise<() => Promise<TurnEnd>>;
+}
+
+export interface Neighbours {
+  /** The turn that an idempotency key already started, wherever it runs or ran. */
+  rejoin(session: string, turn: TurnRecord): Promise<TurnHandle>;
+  /** Told of each turn on this replica when it has ended. */
+  ended(turn: Turn): void;
+}
+
+function newSession({ caller, sessionId: id, creates, parent }: Opening): SessionState {
+  const info = {
+    id,
+    org: caller.org,
+    member: caller.member,
+    kind: creates!,
+    parent: parent?.session.id,
+    title: '',
+    mode: 'default',
+    createdAt: new Date().toISOString(),
+  } as const;
+  return { info, epoch: 0, head: GENESIS, messages: [], size: 0 };
+}
+
+async function earlierTurn(
+  asked: AskedServices,
+  stored: SessionState,
+  { key, fingerprint }: NonNullable<Opening['idempotency']>,
+): Promise<TurnRecord | undefined> {
+  const running = stored.lease?.turn;
+  const earlier = running?.idempotency?.key === key ? running : await asked.journal.findTurn(stored.info.id, { key });
+  if (earlier && earlier.idempotency!.fingerprint !== fingerprint) {
+    throw new Problem(422, 'idempotency_key_reused', 'This Idempotency-Key was used for a different request. Use a new key.');
+  }
+  return earlier;
+}
+
+/**
+ * Takes the lease in the commit that stores the turn's first message. That is tried on what this replica remembers of
+ * the session, or on there being none; the commit checks the guess, and a wrong one costs a second try.
+ */
+export async function begin(core: Core, neighbours: Neighbours, opening: Opening): Promise<TurnHandle> {
+  const asked = await core.asked();
+  const { caller, sessionId, idempotency, parent } = opening;
+  for (let tries = 0; tries < LEASE_TRIES; tries++) {
+    if (core.stopping || core.running.size >= core.limits.runningTurns)
+      throw new Problem(503, 'unavailable', 'This server takes no more turns just now. Try again shortly.');
+    const isGuess = tries === 0 && opening.creates !== undefined && !idempotency;
+    const found = isGuess
+      ? asked.journal.recall(sessionId)
+      : await core.ask('The journal', asked.journal.load(sessionId), core.limits.commitMs);
+    const stored = found ?? (opening.creates && newSession(opening));
+    checkOwner(caller, stored?.info);
+
+    const earlier = found && idempotency && (await earlierTurn(asked, found, idempotency));
+    if (earlier) return neighbours.rejoin(sessionId, earlier);
+    if (found?.lease?.expired) {
+      await closeDeadTurn(core, asked, found);
+      continue;
+    }
+    if (found?.lease)
+      throw new Problem(409, 'turn_running', 'A turn is running in this session. Wait for it to end, or cancel it.');
+
+    let turn: Turn;
+    let work: () => Promise<TurnEnd>;
+    try {
+      turn = new Turn(core, asked, stored!, await opening.terms(stored!), idempotency);
+      await turn.refresh();
+      work = await opening.prepare(turn);
+    } catch (error) {
+      // Nobody is refused on a guess.
+      if (isGuess && (isProblem(error) || error instanceof Stop)) continue;
+      throw error instanceof Stop ? new Problem(403, error.error!.code, error.message) : error;
+    }
+
+    // A child runs in its parent's slot, so that a parent never waits for one that it holds.
+    const cap = parent ? undefined : asked.budget.concurrentTurns(turn.rights);
+    const { refusal, hasNotes } = await turn.ledger.commit({ acquire: { cap }, fence: asked.orgs.fence(turn.rights.org) });
+    if (refusal === 'capacity')
+      throw new Problem(429, 'too_many_turns', `You are running ${cap} turns, which is the most allowed. Wait for one to end.`);
+    if (refusal === 'rights') asked.orgs.drop(caller.org);
+    if (refusal) continue;
+    turn.hasNotes = hasNotes;
+    void run(turn, work, parent).then(() => neighbours.ended(turn));
+    return turn.events;
+  }
+  throw new Problem(409, 'session_busy', 'The session kept changing. Try again.');
+}
+
+function explain(turn: Turn, error: unknown): Stop {
+  if (turn.signal.aborted) return turn.signal.reason as Stop;
+  if (error instanceof Stop) return error;
+  if (isModelError(error) || isProblem(error)) return new Stop('error', error.code, error.message);
+  turn.core.log.error({ err: error, turn: turn.id }, 'A turn failed.');
+  return new Stop(
+    'error',
+    'internal_error',
+    `The server could not finish this turn. Its log has the cause, under turn ${turn.id}.`,
+  );
+}
+
+async function run(turn: Turn, work: () => Promise<TurnEnd>, parent: CallContext | undefined): Promise<void> {
+  const { core, ledger, terms } = turn;
+  core.running.get(ledger.info.id)?.abort(leaseLost());
+  core.running.set(ledger.info.id, turn);
+  turn.events.emit({ type: 'turn_started', turnId: turn.id, model: turn.route && nameOf(turn.route) });
+  const timeOut = (): void =>
+    turn.abort(new Stop('timeout', 'timeout', `The turn passed its time limit of ${terms.timeoutMs / 1000} s.`));
+  const cancel = (): void => turn.abort(cancelled());
+  const timer = setTimeout(timeOut, terms.timeoutMs);
+  parent?.signal.addEventListener('abort', cancel);
+  if (parent?.signal.aborted || core.stopping) cancel();
+
+  const ending = await work().catch((error: unknown) => explain(turn, error));
+  clearTimeout(timer);
+  parent?.signal.removeEventListener('abort', cancel);
+  const result = await finish(turn, ending);
+
+  const above = parent && core.running.get(parent.session.id);
+  if (above?.id === parent?.turnId) above?.spend(result.usage, result.costUsd);
+  if (core.running.get(ledger.info.id) === turn) core.running.delete(ledger.info.id);
+  const request = result.requestId === undefined ? undefined : publicRequest(ledger.request!);
+  if (request) turn.events.emit(eventOfRequest(request));
+  turn.events.end(result, request);
+}
+
+/** Everything is stored before the result is sent. When that fails, the result says so instead. */
+async function finish(turn: Turn, ending: TurnEnd | Stop): Promise<ResultEvent> {
+  const { core, ledger } = turn;
+  turn.isClosing = true;
+  const resultOf = (end: TurnEnd | Stop): Omit<ResultEvent, 'text'> => ({
+    type: 'result',
+    turnId: turn.id,
+    subtype: end instanceof Stop ? end.subtype : end,
+    usage: ledger.turn.usage,
+    costUsd: ledger.turn.costUsd,
+    model: turn.route && nameOf(turn.route),
+    requestId: end instanceof Stop ? undefined : ledger.request?.id,
+    error: end instanceof Stop && end.error ? { code: end.error.code, message: turn.redactor.data(end.message) } : undefined,
+  });
+
+  const closed =
+    ending instanceof Stop && !ledger.request ? closeOpenCalls(ledger, ending.subtype, turn.redactor.data(ending.message)) : [];
+  let result = resultOf(ending);
+  ledger.record('turn.ended', {
+    costUsd: result.costUsd,
+    error: result.error?.code,
+    subtype: result.subtype,
+    turn: turn.id,
+    usage: result.usage,
+  });
+  try {
+    const { refusal, hasNotes } = await ledger.commit({ end: { result, to: ledger.messages.length } });
+    if (refusal) result = resultOf(leaseLost());
+    else for (const [id, outcome] of closed) announceResult(turn, id, outcome);
+    turn.hasNotes = hasNotes;
+  } catch (err) {
+    core.log.error({ err, turn: turn.id }, 'The end of a turn could not be stored.');
+    result = resultOf(storageFailed());
+  }
+  return { ...result, text: textOf(ledger.messages.slice(ledger.turn.from)) };
+}

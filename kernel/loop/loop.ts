@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import type { Answer, Message, ParkedCall, TurnEnd } from '../../sdk/index.ts';
+import { Calls } from './calls.ts';
+import { conversationOf, nextReply } from './reply.ts';
+import { Stop, type Turn } from './turn.ts';
+
+const CONTINUE = 'Your reply was cut off by the token limit. Continue exactly where it stopped, without repeating anything.';
+
+export const userText = (text: string, kind?: Message['kind']): Omit<Message, 'at'> => ({
+  role: 'user',
+  content: [{ type: 'text', text }],
+  kind,
+});
+
+/** Ask the model, run its tool calls, repeat. */
+export async function converse(turn: Turn): Promise<TurnEnd> {
+  const { core, ledger, terms } = turn;
+  let cutOffs = 0;
+  for (let iteration = 0; iteration < terms.iterations; iteration++) {
+    turn.signal.throwIfAborted();
+    const toolbox = await turn.refresh();
+    await catchUp(turn);
+
+    const calls = new Calls(turn, toolbox);
+    const { uses, stop, refusal, error } = await nextReply(turn, toolbox, calls);
+    if (error || stop === 'refusal') calls.cancelBatch("The model's reply was cut short.");
+    const parked = await calls.run(uses.map((use) => ({ use })));
+
+    if (error) throw error;
+    if (stop === 'refusal') throw new Stop('refusal', 'refusal', refusal || 'The model declined to answer.');
+    if (parked.length > 0) return park(turn, parked);
+    if (stop === 'end' && uses.length === 0) return 'end_turn';
+    cutOffs = stop === 'max_tokens' ? cutOffs + 1 : 0;
+    if (cutOffs > core.limits.continuations)
+      throw new Stop('max_tokens', 'max_tokens', 'The reply is still cut off by the token limit. Ask for less at a time.');
+    if (uses.length === 0) ledger.record('reply.continued', {}, userText(CONTINUE, 'continuation'));
+    await turn.commit();
+  }
+  throw new Stop(
+    'max_iterations',
+    'max_iterations',
+    `The turn stopped after ${terms.iterations} model calls. Send a message to go on.`,
+  );
+}
+
+/** Runs calls that no reply of this turn made, such as parked ones, and then lets the model go on if the turn has one. */
+export async function carryOut(turn: Turn, calls: readonly ParkedCall[], answer?: Answer): Promise<TurnEnd> {
+  const parked = await new Calls(turn, await turn.refresh()).run(calls, answer);
+  if (parked.length > 0) return park(turn, parked);
+  if (turn.terms.iterations === 0) return 'end_turn';
+  await turn.commit();
+  return converse(turn);
+}
+
+/** Moves the notes that were posted into the transcript, and says how many there were. */
+export async function readNotes(turn: Turn): Promise<number> {
+  const { core, asked, ledger } = turn;
+  turn.hasNotes = false;
+  const notes = await core.ask('The journal', asked.journal.notes(ledger.info.id));
+  for (const { id, text } of notes) {
+    ledger.markRead(id);
+    ledger.record('note.read', { note: id }, userText(text, 'note'));
+  }
+  return notes.length;
+}
+
+/** Adds what the model has yet to hear: posted notes, and facts that have changed. */
+async function catchUp(turn: Turn): Promise<void> {
+  const reminder = await turn.core.ask('The context', turn.asked.context.remind(conversationOf(turn)));
+  if (reminder) turn.ledger.record('reminder.added', {}, userText(reminder, 'reminder'));
+  if (turn.hasNotes && (await readNotes(turn)) > 0) await turn.commit();
+}
+
+function park({ core, ledger, terms }: Turn, parked: readonly ParkedCall[]): TurnEnd {
+  const { use, suspension } = parked[0]!;
+  const { ask } = suspension!;
+  const [createdAt, expiresAt] = [0, core.limits.requestMs].map((ms) => new Date(Date.now() + ms).toISOString()) as [
+    string,
+    string,
+  ];
+  ledger.request = { id: randomUUID(), sessionId: ledger.info.id, toolUseId: use.id, ask, createdAt, expiresAt, terms, parked };
+  ledger.record('request.opened', { call: use.id, kind: ask.kind, request: ledger.request.id, tool: use.name });
+  return ask.kind === 'permission' ? 'permission_required' : 'ask_user';
+}

@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ModelError, estimateTokens, messageOf, tokensIn } from '../../sdk/index.ts';
+import type { Block, JsonObject, ModelCall, ModelReply, ModelRequest, Route, RouteQuery, Spend, Usage } from '../../sdk/index.ts';
+import { within } from '../deadline.ts';
+import { contextFor } from '../invoke/context.ts';
+import { Draft } from './draft.ts';
+import { NO_USAGE, Stop, type Turn } from './turn.ts';
+
+/** So that no router can keep a turn going round. */
+const MOST_ATTEMPTS = 20;
+
+export interface Question {
+  readonly purpose: string;
+  readonly model?: string;
+  readonly prompt: (route: Route) => Promise<Omit<ModelRequest, 'model'>>;
+  /** Given for a reply that is part of the conversation. */
+  readonly onCall?: (call: ModelCall) => void;
+}
+
+/** One model call that was charged. It has a reply or an error, and in either case what was said. */
+export interface Attempt {
+  readonly said: Block[];
+  readonly reply?: ModelReply;
+  readonly error?: unknown;
+  readonly hasOutput: boolean;
+  /** The payload of its `model.called` event. */
+  readonly audit: JsonObject & { model: string; usage: Usage; costUsd: number };
+}
+
+export const nameOf = ({ provider, model }: Route): string => `${provider}/${model}`;
+
+const spendOf = (turn: Turn, route: Route): Spend => ({ rights: turn.rights, session: turn.ledger.info, route });
+
+function follow(turn: Turn, route: Route, purpose: string): Route {
+  if (purpose === 'turn' && turn.route && nameOf(turn.route) === nameOf(route)) return route;
+  if (purpose === 'turn') turn.route = route;
+  turn.ledger.record('model.routed', { model: nameOf(route), purpose, reason: route.reason });
+  return route;
+}
+
+export async function chooseRoute(turn: Turn, query: RouteQuery): Promise<Route> {
+  return follow(turn, await turn.core.ask('The router', turn.asked.router.route(query)), query.purpose);
+}
+
+export async function checkBudget(turn: Turn, route: Route): Promise<void> {
+  const answer = await turn.core.ask('The budget', turn.asked.budget.check(spendOf(turn, route)));
+  if (answer.allowed !== true) throw new Stop('quota_exceeded', 'quota_exceeded', answer.reason);
+}
+
+/** For a call that was cut short, or whose provider reports nothing. Unknown is not zero. */
+function estimate({ system, messages, tools }: Omit<ModelRequest, 'model'>, said: Block[], calls: readonly ModelCall[]): Usage {
+  const offered = tools.map(({ name, description, input }) => name + description + JSON.stringify(input)).join();
+  const input = messages.reduce((tokens, message) => tokens + tokensIn(message), estimateTokens(system + offered));
+  return {
+    ...NO_USAGE,
+    input,
+    output: tokensIn({ role: 'assistant', content: said, at: '' }) + estimateTokens(calls.map((call) => call.arguments).join()),
+  };
+}
+
+async function attempt(turn: Turn, route: Route, question: Question): Promise<Attempt> {
+  const entry = turn.core.host
+    .list('providers')
+    .find(({ name, plugin }) => name === route.provider && plugin.isOn(turn.rights.org));
+  if (!entry)
+    throw new Stop('error', 'model_unavailable', `The provider "${route.provider}" is not switched on in this organisation.`);
+  await checkBudget(turn, route);
+  const request = { ...(await question.prompt(route)), model: route.model };
+  const provider = await (entry.plugin.active
+    ? entry.load()
+    : within(entry.load(), turn.core.limits.toolMs, 'Loading the provider', turn.signal));
+  turn.signal.throwIfAborted();
+
+  const startedAt = Date.now();
+  const draft = new Draft(turn, question.onCall);
+  let reply: ModelReply | undefined;
+  let error: unknown;
+  try {
+    reply = await within(
+      provider(request, draft, contextFor(turn, entry.plugin, 0, draft.signal)),
+      turn.terms.timeoutMs,
+      'The model',
+      draft.signal,
+    );
+  } catch (thrown) {
+    error = thrown;
+  }
+  const said = draft.close();
+  if (draft.hasStalled) turn.ledger.record('model.stalled', { model: nameOf(route) });
+
+  // A provider that refused the request charges nothing for it; one that was left in mid-reply does.
+  const isEstimate = !reply?.usage && (reply !== undefined || draft.hasOutput || draft.signal.aborted);
+  const usage = reply?.usage ?? (isEstimate ? estimate(request, said, reply?.calls ?? []) : NO_USAGE);
+  const { costUsd, rows } = await turn.core.ask('The budget', turn.asked.budget.charge(spendOf(turn, route), usage));
+  turn.spend(usage, costUsd);
+  turn.ledger.attach(rows);
+  const stop = reply?.stop ?? (error instanceof Stop ? error.subtype : isModelError(error) ? error.code : 'error');
+  const audit = {
+    costUsd,
+    estimated: isEstimate || undefined,
+    model: nameOf(route),
+    ms: Date.now() - startedAt,
+    purpose: question.purpose,
+    stop,
+    usage,
+  };
+  return { said, reply, error, hasOutput: draft.hasOutput, audit };
+}
+
+export const isModelError = (error: unknown): error is ModelError => error instanceof Error && error.name === 'ModelError';
+
+/** Every model call goes through here: routed, budgeted, and tried again as the router says. The caller records the last attempt. */
+export async function askModel(turn: Turn, question: Question): Promise<Attempt> {
+  const query = { rights: turn.rights, purpose: question.purpose, model: question.model };
+  let route = await chooseRoute(turn, query);
+  for (let failures = 1; ; failures++) {
+    const last = await attempt(turn, route, question);
+    const { error } = last;
+    // Output that was shown, or a read that was started, cannot be taken back.
+    if (last.hasOutput || !isModelError(error) || failures === MOST_ATTEMPTS) return last;
+    const recovering = Promise.resolve().then(() => turn.asked.router.recover(query, { route, error, failures }));
+    const next = await Promise.resolve(turn.core.ask('The router', recovering)).catch((err: unknown) =>
+      turn.core.log.error({ err }, messageOf(err)),
+    );
+    if (!next) return last;
+    turn.ledger.record('model.called', last.audit);
+    await sleep(next.delayMs, undefined, { signal: turn.signal });
+    route = follow(turn, next.route, question.purpose);
+  }
+}

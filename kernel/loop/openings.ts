@@ -1,0 +1,228 @@
+// The ways in which a turn can begin.
+import { hash } from 'node:crypto';
+import { Problem, isUuid, notFound } from '../../sdk/index.ts';
+import type {
+  Answer,
+  CallContext,
+  JsonObject,
+  Message,
+  Note,
+  PermissionMode,
+  SessionState,
+  TurnEnd,
+  TurnOptions,
+  TurnTerms,
+  Turns,
+} from '../../sdk/index.ts';
+import { canonical } from '../audit/chain.ts';
+import type { Core } from '../core.ts';
+import { toolUse } from '../invoke/use.ts';
+import { announceCall } from './calls.ts';
+import type { Opening } from './lifecycle.ts';
+import { carryOut, converse, readNotes, userText } from './loop.ts';
+import { checkBudget, chooseRoute } from './model.ts';
+import { hasExpired } from './recover.ts';
+import { lapseRequest } from './transcript.ts';
+import type { Turn } from './turn.ts';
+
+const TITLE_CHARS = 80;
+
+type Options<Method extends keyof Turns> = Parameters<Turns[Method]>[0];
+
+export function sessionIdOf(id: string): string {
+  if (!isUuid(id)) throw new Problem(400, 'invalid_session_id', 'A session id is a UUID that the client picks.');
+  return id.toLowerCase();
+}
+
+const idempotencyOf = (key: string | undefined, request: unknown): Opening['idempotency'] =>
+  key === undefined ? undefined : { key: hash('sha256', key), fingerprint: hash('sha256', key + canonical(request)) };
+
+/** A child has no more than its parent. */
+function within(core: Core, terms: TurnTerms, parent: CallContext | undefined): TurnTerms {
+  if (!parent) return terms;
+  const above = core.turnOf(parent).terms;
+  if (above.depth >= core.limits.nesting)
+    throw new Problem(403, 'nested_too_deep', `Turns can be nested at most ${core.limits.nesting} deep.`);
+  const tools =
+    terms.tools && above.tools ? terms.tools.filter((name) => above.tools!.includes(name)) : (terms.tools ?? above.tools);
+  return { ...terms, tools, depth: above.depth + 1 };
+}
+
+export function termsOf(
+  core: Core,
+  { channel, model, tools, limits, parent }: Omit<TurnOptions, 'caller' | 'sessionId'>,
+): TurnTerms {
+  const { iterations, turnMs } = core.limits;
+  const terms = {
+    channel,
+    model,
+    tools,
+    iterations: Math.min(limits?.iterations ?? iterations, iterations),
+    timeoutMs: Math.min(limits?.timeoutMs ?? turnMs, turnMs),
+    depth: 0,
+  };
+  return within(core, terms, parent);
+}
+
+/** A child session is driven by its parent alone, or its member could widen what it may do. */
+function checkDriver({ info }: SessionState, parent: CallContext | undefined): void {
+  if (info.parent !== parent?.session.id || (parent && (parent.caller.member !== info.member || parent.caller.org !== info.org)))
+    throw notFound('session');
+}
+
+async function setMode(turn: Turn, asked: PermissionMode | undefined, parent: CallContext | undefined): Promise<void> {
+  const { core, ledger } = turn;
+  const from = ledger.info.mode;
+  const isReadOnly = parent && (asked ?? from) === 'read_only';
+  const to = isReadOnly ? 'read_only' : parent ? core.turnOf(parent).ledger.info.mode : asked;
+  if (to === undefined) return;
+  if ((await core.ask('Policy', turn.asked.policy.allowsMode(turn.rights, to))) !== true) {
+    throw new Problem(
+      403,
+      'mode_not_allowed',
+      `The permission mode "${to}" is not allowed for you. Ask an admin, or choose another.`,
+    );
+  }
+  if (to === from) return;
+  ledger.info = { ...ledger.info, mode: to };
+  ledger.record('mode.changed', { from, to });
+}
+
+export function recordStart({ id, ledger, terms }: Turn, cause: string, message?: Omit<Message, 'at'>): void {
+  const { mode, parent } = ledger.info;
+  ledger.record('turn.started', { cause, channel: terms.channel, mode, parent, turn: id }, message);
+}
+
+/** Asked before anything is stored, so that a turn which cannot be served is refused outright. */
+async function admitModel(turn: Turn): Promise<void> {
+  if (turn.terms.iterations > 0)
+    await checkBudget(turn, await chooseRoute(turn, { rights: turn.rights, purpose: 'turn', model: turn.terms.model }));
+}
+
+export function byMessage(core: Core, options: Options<'start'>): Opening {
+  const { caller, parent, text, model, permissionMode } = options;
+  return {
+    caller,
+    parent,
+    sessionId: sessionIdOf(options.sessionId),
+    creates: parent ? 'child' : 'chat',
+    idempotency: idempotencyOf(options.idempotencyKey, { text, model, permissionMode }),
+    terms(stored) {
+      checkDriver(stored, parent);
+      if (stored.info.kind === 'call') throw notFound('session');
+      return termsOf(core, options);
+    },
+    async prepare(turn) {
+      const { ledger } = turn;
+      const said = turn.redactor.prose(text);
+      if (ledger.request) lapseRequest(ledger, 'The member sent a new message instead of answering.');
+      await setMode(turn, permissionMode, parent);
+      if (ledger.info.title === '')
+        ledger.info = {
+          ...ledger.info,
+          title: [
+            ...said
+              .trim()
+              .slice(0, 2 * TITLE_CHARS)
+              .replace(/\s+/g, ' '),
+          ]
+            .slice(0, TITLE_CHARS)
+            .join(''),
+        };
+      recordStart(turn, 'message', userText(said));
+      await admitModel(turn);
+      return () => converse(turn);
+    },
+  };
+}
+
+export function byAnswer(
+  core: Core,
+  { caller, sessionId, requestId, answer, parent, idempotencyKey }: Options<'answer'>,
+): Opening {
+  return {
+    caller,
+    parent,
+    sessionId: sessionIdOf(sessionId),
+    idempotency: idempotencyOf(idempotencyKey, { requestId, answer }),
+    async terms(stored) {
+      checkDriver(stored, parent);
+      const { request, info } = stored;
+      if (request?.id !== requestId.toLowerCase() || hasExpired(stored)) {
+        const found = isUuid(requestId) ? await (await core.asked()).journal.findRequest(requestId) : undefined;
+        if (found?.session !== info.id) throw notFound('request');
+        throw new Problem(
+          409,
+          found.state === 'answered' ? 'request_answered' : 'request_lapsed',
+          `This request has ${found.state === 'answered' ? 'been answered' : 'lapsed'} already.`,
+        );
+      }
+      if (request.ask.kind === 'permission' ? answer.decision === undefined : answer.decision === 'allow') {
+        throw new Problem(
+          400,
+          'wrong_answer',
+          request.ask.kind === 'permission'
+            ? 'A confirmation takes a "decision", not "text".'
+            : 'A question takes "text", or the decision "deny".',
+        );
+      }
+      return within(core, request.terms, parent);
+    },
+    async prepare(turn) {
+      const { ledger } = turn;
+      const { id, parked } = ledger.request!;
+      const given: Answer =
+        answer.text === undefined ? { decision: answer.decision } : { text: turn.redactor.prose(answer.text) };
+      await setMode(turn, undefined, parent);
+      recordStart(turn, 'answer');
+      ledger.record('request.answered', { decision: given.decision ?? 'text', request: id });
+      ledger.closeRequest('answered');
+      await admitModel(turn);
+      return () => carryOut(turn, parked, given);
+    },
+  };
+}
+
+export function byNote({ info }: SessionState, { wake }: Note): Opening {
+  return {
+    caller: info,
+    sessionId: info.id,
+    async terms({ request }) {
+      if (request) throw new Problem(409, 'request_open', 'The session waits for an answer.');
+      return wake!;
+    },
+    async prepare(turn) {
+      recordStart(turn, 'note');
+      if ((await readNotes(turn)) === 0) throw new Problem(409, 'note_read', 'Another turn has read the note.');
+      return () => converse(turn);
+    },
+  };
+}
+
+/** A turn with no model of its own. `prepare` returns its work. */
+export function byTask(
+  core: Core,
+  options: Pick<TurnOptions, 'caller' | 'channel'> & { sessionId: string; isNew: boolean },
+  prepare: (turn: Turn) => () => Promise<TurnEnd>,
+): Opening {
+  return {
+    caller: options.caller,
+    sessionId: sessionIdOf(options.sessionId),
+    creates: options.isNew ? 'call' : undefined,
+    terms(stored) {
+      checkDriver(stored, undefined);
+      if (stored.request) throw new Problem(409, 'request_open', 'The session waits for an answer. Answer that first.');
+      return termsOf(core, { channel: options.channel, limits: { iterations: 0 } });
+    },
+    prepare: async (turn) => prepare(turn),
+  };
+}
+
+export function prepareCall(turn: Turn, name: string, input: JsonObject): () => Promise<TurnEnd> {
+  const use = toolUse(turn.redactor, name, input);
+  recordStart(turn, 'call', { role: 'assistant', content: [{ type: 'tool_use', id: use.id, name: use.name, input: use.input }] });
+  return () => {
+    announceCall(turn, use);
+    return carryOut(turn, [{ use }]);
+  };
+}

@@ -1,0 +1,177 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { Problem, isProblem, isUuid } from '../../sdk/index.ts';
+import type { AskedServices, Caller, TurnHandle, TurnRecord, Turns } from '../../sdk/index.ts';
+import { checkOwner, type Core } from '../core.ts';
+import { begin, type Neighbours, type Opening } from './lifecycle.ts';
+import { byAnswer, byMessage, byNote, sessionIdOf, termsOf } from './openings.ts';
+import { closeDeadTurn, expireRequest, hasExpired } from './recover.ts';
+import { endFromStorage, mirror, serveWatchers } from './remote.ts';
+import { EventStream } from './stream.ts';
+import { Stop, cancelled, leaseLost, type Turn } from './turn.ts';
+
+const CANCEL = 'turn.cancel';
+const CANCEL_WAIT_MS = 5000;
+
+/** The `turns` service, and the upkeep of this replica's turns: their leases, and what other replicas ask of them. */
+export class TurnService implements Turns, Neighbours {
+  readonly #core: Core;
+  /** Turns that have just ended here, for clients that reconnect. */
+  readonly #recent = new LRUCache<string, EventStream>({ max: 256, ttl: 60_000 });
+  readonly #mirrors = new Map<string, EventStream>();
+  readonly #undo: (() => void)[] = [];
+  #upkeep: Promise<AskedServices> | undefined;
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  async open(opening: Opening): Promise<TurnHandle> {
+    await this.#keepUp();
+    return begin(this.#core, this, opening);
+  }
+
+  start: Turns['start'] = async (options) => this.open(byMessage(this.#core, options));
+
+  answer: Turns['answer'] = async (options) => this.open(byAnswer(this.#core, options));
+
+  cancel: Turns['cancel'] = async (caller, sessionId) => {
+    const { asked, session, turn } = await this.#status(caller, sessionId);
+    if (!turn) return false;
+    const local = this.#core.running.get(session);
+    if (local?.id === turn.id) local.abort(cancelled());
+    else {
+      await asked.journal.cancel(session, turn.id);
+      asked.bus.publish(CANCEL, { session, turn: turn.id });
+    }
+    await Promise.race([(await this.rejoin(session, turn)).done, sleep(CANCEL_WAIT_MS, undefined, { ref: false })]);
+    return true;
+  };
+
+  subscribe: Turns['subscribe'] = async (caller, sessionId, lastEventId) => {
+    const { asked, session, turn } = await this.#status(caller, sessionId);
+    const id = lastEventId?.split(':')[0] ?? '';
+    const named = isUuid(id) && id !== turn?.id ? await asked.journal.findTurn(session, { id }) : undefined;
+    const wanted = named ?? turn;
+    return wanted && this.rejoin(session, wanted);
+  };
+
+  post: Turns['post'] = async (options) => {
+    const core = this.#core;
+    const { caller, text, wake } = options;
+    const { asked, session } = await this.#status(caller, options.sessionId);
+    if (text.length > core.limits.noteChars)
+      throw new Problem(413, 'note_too_long', `A note holds at most ${core.limits.noteChars} characters.`);
+    const redactor = core.redactors.of(caller.org, await core.ask('The vault', asked.secrets.of(caller.org)));
+    await asked.journal.post(session, {
+      id: randomUUID(),
+      text: redactor.data(text),
+      wake: wake ? termsOf(core, options) : undefined,
+    });
+    const running = core.running.get(session);
+    if (running) running.hasNotes = true;
+    if (wake) await this.#tend(session);
+  };
+
+  async rejoin(session: string, turn: TurnRecord): Promise<TurnHandle> {
+    const asked = await this.#core.asked();
+    const known = this.#local(turn.id, session) ?? this.#mirrors.get(turn.id);
+    if (known) return known;
+    if (turn.end) return endFromStorage(asked, new EventStream(turn.id), session, turn);
+    const stream = mirror(this.#core, asked, session, turn.id);
+    this.#mirrors.set(turn.id, stream);
+    void stream.done.then(() => this.#mirrors.delete(turn.id));
+    return stream;
+  }
+
+  ended({ id, ledger, events, hasNotes }: Turn): void {
+    this.#recent.set(id, events);
+    if (hasNotes) void this.#tend(ledger.info.id);
+  }
+
+  /** Closes dead turns and expired requests, now and from now on. */
+  async serve(): Promise<void> {
+    const { journal } = await this.#keepUp();
+    const sweep = async (): Promise<void> =>
+      void (await Promise.all((await journal.overdue()).map((session) => this.#tend(session))));
+    await sweep();
+    this.#repeat(sweep, 'Overdue sessions could not be listed.');
+  }
+
+  async stop(): Promise<void> {
+    this.#core.stopping = true;
+    const turns = [...this.#core.running.values()];
+    for (const turn of turns)
+      turn.abort(new Stop('interrupted', 'server_stopping', 'The server is shutting down. Send a message to go on.'));
+    await Promise.all(turns.map(({ events }) => events.done));
+    for (const undo of this.#undo.splice(0)) undo();
+  }
+
+  #local(turnId: string, session: string): EventStream | undefined {
+    const running = this.#core.running.get(session);
+    return running?.id === turnId ? running.events : this.#recent.get(turnId);
+  }
+
+  async #status(caller: Caller, sessionId: string): Promise<{ asked: AskedServices; session: string; turn?: TurnRecord }> {
+    const asked = await this.#keepUp();
+    const session = sessionIdOf(sessionId);
+    const status = await this.#core.ask('The journal', asked.journal.status(session));
+    checkOwner(caller, status?.info);
+    return { asked, session, turn: status!.lease?.turn };
+  }
+
+  /** Does what a session is owed while no turn runs there. Losing a race for it is no failure. */
+  async #tend(session: string): Promise<void> {
+    const core = this.#core;
+    try {
+      const asked = await core.asked();
+      const stored = core.stopping ? undefined : await asked.journal.load(session);
+      if (!stored || stored.lease?.expired === false) return;
+      if (stored.lease) await closeDeadTurn(core, asked, stored);
+      else if (hasExpired(stored)) await expireRequest(core, asked, stored);
+      const waking = (await asked.journal.notes(session)).find(({ wake }) => wake);
+      if (waking) await this.open(byNote(stored, waking));
+    } catch (err) {
+      if (!isProblem(err) && !core.stopping) core.log.error({ err, session }, 'A session could not be tended.');
+    }
+  }
+
+  #keepUp(): Promise<AskedServices> {
+    const core = this.#core;
+    return (this.#upkeep ??= core.asked().then(
+      (asked) => {
+        const abort = (session: string, turn: string, stop: Stop): void =>
+          void (core.running.get(session)?.id === turn && core.running.get(session)!.abort(stop));
+        this.#undo.push(
+          serveWatchers(asked.bus, (turn, session) => this.#local(turn, session)),
+          asked.bus.subscribe<{ session: string; turn: string }>(CANCEL, ({ session, turn }) =>
+            abort(session, turn, cancelled()),
+          ),
+        );
+        this.#repeat(async () => {
+          if (core.running.size === 0) return;
+          for (const { session, turn, why } of await asked.journal.renew(core.running))
+            abort(session, turn, why === 'lost' ? leaseLost() : cancelled());
+        }, 'Leases could not be renewed.');
+        return asked;
+      },
+      (error: unknown) => {
+        this.#upkeep = undefined;
+        throw error;
+      },
+    ));
+  }
+
+  #repeat(work: () => Promise<void>, failure: string): void {
+    let isBusy = false;
+    const timer = setInterval(() => {
+      if (isBusy) return;
+      isBusy = true;
+      void work()
+        .catch((err: unknown) => this.#core.stopping || this.#core.log.warn({ err }, failure))
+        .finally(() => (isBusy = false));
+    }, this.#core.limits.renewMs).unref();
+    this.#undo.push(() => clearInterval(timer));
+  }
+}

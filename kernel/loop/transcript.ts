@@ -1,0 +1,83 @@
+// Reading a turn back from its messages, and making a transcript whole again.
+import type { Message, OpenRequest, StoredRequest, ToolFailure, ToolUseBlock, TurnEvent } from '../../sdk/index.ts';
+import { failed, notFinished, recordResult, unknownOutcome, type Result } from '../invoke/outcome.ts';
+import type { Ledger } from './ledger.ts';
+
+/** All that the assistant said. A reply that was continued reads on without a break. */
+export function textOf(messages: readonly Message[]): string {
+  let text = '';
+  let gap = '';
+  for (const { role, content, kind } of messages) {
+    if (kind === 'continuation') gap = '';
+    for (const block of content)
+      if (role === 'assistant' && block.type === 'text') [text, gap] = [text + gap + block.text, '\n\n'];
+  }
+  return text;
+}
+
+export const eventsOf = (messages: readonly Message[]): TurnEvent[] =>
+  messages.flatMap(({ role, content }) =>
+    content.flatMap((block): TurnEvent[] => {
+      if (block.type === 'tool_result')
+        return [
+          { type: 'tool_result', toolUseId: block.tool_use_id, output: JSON.parse(block.content), isError: block.is_error },
+        ];
+      if (block.type === 'tool_use') return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }];
+      if (block.type === 'thinking') return [{ type: 'thinking', text: block.thinking }];
+      return role === 'assistant' ? [{ type: 'assistant_text', text: block.text }] : [];
+    }),
+  );
+
+export const publicRequest = ({ id, sessionId, toolUseId, ask, createdAt, expiresAt }: StoredRequest): OpenRequest => ({
+  id,
+  sessionId,
+  toolUseId,
+  ask,
+  createdAt,
+  expiresAt,
+});
+
+export function eventOfRequest({ id: requestId, toolUseId, ask }: OpenRequest): TurnEvent {
+  if (ask.kind === 'question') return { type: 'ask_user', requestId, toolUseId, question: ask.question, options: ask.options };
+  return {
+    type: 'permission_request',
+    requestId,
+    toolUseId,
+    name: ask.name,
+    input: ask.input,
+    preview: ask.preview,
+    reason: ask.reason,
+  };
+}
+
+function unansweredCalls(messages: readonly Message[]): ToolUseBlock[] {
+  const last = messages.findLastIndex(({ role }) => role === 'assistant');
+  const blocks = last < 0 ? [] : messages.slice(last).flatMap(({ content }) => content);
+  const answered = new Set(blocks.map((block) => block.type === 'tool_result' && block.tool_use_id));
+  return blocks.filter((block): block is ToolUseBlock => block.type === 'tool_use' && !answered.has(block.id));
+}
+
+/** Gives each call that lacks a result one that says why. A call whose intent was stored may have taken effect. */
+export function closeOpenCalls(ledger: Ledger, code: string, why: string): Map<string, Result> {
+  const results = new Map<string, Result>();
+  const failure = (id: string): ToolFailure => (ledger.started.has(id) ? unknownOutcome(why) : notFinished(code, why));
+  for (const use of unansweredCalls(ledger.messages)) {
+    results.set(use.id, failed(failure(use.id)));
+    recordResult(ledger, use, results.get(use.id)!);
+  }
+  for (const [id, name] of ledger.started) recordResult(ledger, { id, name }, failed(failure(id)), true);
+  return results;
+}
+
+export function lapseRequest(ledger: Ledger, why: string): void {
+  const { id, parked } = ledger.request!;
+  ledger.record('request.lapsed', { request: id });
+  ledger.closeRequest('lapsed');
+  // A tool that asked had begun, so nothing is said of what it changed.
+  for (const { use } of parked)
+    recordResult(
+      ledger,
+      use,
+      failed({ class: 'business', code: 'request_lapsed', message: `${why} The call did not go ahead.` }),
+    );
+}

@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import type {
+  AskedServices,
+  Caller,
+  Receipt,
+  ResultEvent,
+  Rights,
+  Route,
+  SessionState,
+  TurnEnd,
+  TurnRecord,
+  TurnTerms,
+  Usage,
+} from '../../sdk/index.ts';
+import type { Core } from '../core.ts';
+import type { LastWrite } from '../invoke/duplicates.ts';
+import type { Redactor } from '../invoke/redact.ts';
+import { narrowTo, toolboxFor, type Toolbox } from '../invoke/toolbox.ts';
+import { Ledger, type Intent } from './ledger.ts';
+import { EventStream } from './stream.ts';
+
+export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** Thrown, or given as an abort's reason, to end a turn early. */
+export class Stop extends Error {
+  readonly subtype: TurnEnd;
+  readonly error: ResultEvent['error'];
+
+  constructor(subtype: TurnEnd, code: string, message: string) {
+    super(message);
+    this.subtype = subtype;
+    this.error = subtype === 'cancelled' ? undefined : { code, message };
+  }
+}
+
+export const cancelled = (): Stop => new Stop('cancelled', 'cancelled', 'The turn was cancelled.');
+export const leaseLost = (): Stop =>
+  new Stop('interrupted', 'lease_lost', 'This server lost its hold on the session. Send the message again.');
+
+/** One turn's state. The functions beside this file move it along. */
+export class Turn {
+  readonly id = randomUUID();
+  readonly core: Core;
+  readonly asked: AskedServices;
+  readonly caller: Caller;
+  readonly terms: TurnTerms;
+  readonly ledger: Ledger;
+  readonly events = new EventStream(this.id);
+  readonly signal: AbortSignal;
+  /** These three stand as `refresh` last found them. */
+  rights!: Rights;
+  secrets!: ReadonlyMap<string, string>;
+  redactor!: Redactor;
+  route: Route | undefined;
+  lastWrite: LastWrite | undefined;
+  hasNotes = false;
+  isClosing = false;
+  readonly #controller = new AbortController();
+
+  constructor(core: Core, asked: AskedServices, stored: SessionState, terms: TurnTerms, idempotency: TurnRecord['idempotency']) {
+    this.core = core;
+    this.asked = asked;
+    this.caller = { org: stored.info.org, member: stored.info.member };
+    this.terms = terms;
+    const record = { id: this.id, from: stored.messages.length, idempotency, usage: NO_USAGE, costUsd: 0, started: [] };
+    this.ledger = new Ledger(core, asked.journal, stored, record, `member:${this.caller.member}`);
+    this.signal = this.#controller.signal;
+    setMaxListeners(0, this.signal);
+  }
+
+  abort(stop: Stop): void {
+    this.#controller.abort(stop);
+  }
+
+  /** Looks the caller's rights and secrets up again, and returns the tools that this turn may call now. */
+  async refresh(): Promise<Toolbox> {
+    const { core, asked, caller, terms, ledger } = this;
+    this.rights = await core.rightsOf(asked, caller);
+    this.secrets = await core.ask('The vault', asked.secrets.of(caller.org));
+    this.redactor = core.redactors.of(caller.org, this.secrets);
+    const toolbox = await toolboxFor(core, asked, this.rights, ledger.info.mode);
+    if (ledger.info.kind === 'call') return narrowTo(toolbox, (tool) => !tool.needsSession);
+    return terms.tools ? narrowTo(toolbox, (tool) => tool.essential === true || terms.tools!.includes(tool.name)) : toolbox;
+  }
+
+  spend(usage: Usage, costUsd: number): void {
+    const { turn } = this.ledger;
+    const sum = (kind: keyof Usage): number => turn.usage[kind] + usage[kind];
+    const total = { input: sum('input'), output: sum('output'), cacheRead: sum('cacheRead'), cacheWrite: sum('cacheWrite') };
+    this.ledger.turn = { ...turn, usage: total, costUsd: turn.costUsd + costUsd };
+  }
+
+  /** Stores what waits. If that fails, the turn is aborted. */
+  async commit(): Promise<void> {
+    if (this.ledger.hasWaiting) await this.#heed(this.ledger.commit());
+  }
+
+  /** False when the organisation has changed, so that the call must be authorised again. */
+  async commitIntent(intent: Intent): Promise<boolean> {
+    this.signal.throwIfAborted();
+    const { refusal } = await this.#heed(this.ledger.commit({ intent, fence: this.asked.orgs.fence(this.rights.org) }));
+    if (refusal === 'rights') this.asked.orgs.drop(this.caller.org);
+    else if (refusal) this.signal.throwIfAborted();
+    return !refusal;
+  }
+
+  async #heed(committing: Promise<Receipt>): Promise<Receipt> {
+    try {
+      const receipt = await committing;
+      this.hasNotes ||= receipt.hasNotes;
+      if (receipt.refusal === 'stale') this.abort(leaseLost());
+      else if (receipt.cancelled) this.abort(cancelled());
+      return receipt;
+    } catch (err) {
+      this.core.log.error({ err, turn: this.id }, 'A commit failed, so its turn was stopped.');
+      this.abort(storageFailed());
+      return { refusal: 'stale', hasNotes: false, cancelled: false };
+    }
+  }
+}
+
+export const storageFailed = (): Stop =>
+  new Stop('error', 'storage_failed', 'The turn could not be stored. Try again when the database is back.');

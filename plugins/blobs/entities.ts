@@ -1,0 +1,17 @@
+import { defineEntity } from 'ffai-agent/sdk';
+
+export interface BlobPage {
+  blob: string;
+  page: number;
+  pages: number;
+  org: string;
+  member: string;
+  text: string;
+  createdAt: Date;
+}
+
+export const BlobPages = defineEntity<BlobPage>({
+  table: 'blob_pages',
+  key: ['blob', 'page'],
+  fields: { blob: 'uuid', page: 'integer', pages: 'integer', org: 'uuid', member: 'uuid', text: 'text', createdAt: 'time' },
+});

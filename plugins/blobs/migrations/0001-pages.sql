@@ -1,0 +1,10 @@
+create table blob_pages (
+  blob uuid not null,
+  page integer not null,
+  pages integer not null,
+  org uuid not null,
+  member uuid not null,
+  text text not null,
+  created_at timestamptz not null,
+  primary key (blob, page)
+);

@@ -1,0 +1,75 @@
+import type { ModelCall } from 'ffai-agent/sdk';
+
+/** Past this a call is not tried for an early start, since each try parses all of it again. */
+const LONGEST_HINT = 16_384;
+
+export interface CallFragment {
+  index?: number | null;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: unknown } | null;
+  extra_content?: unknown;
+}
+
+interface Assembling {
+  readonly id: string;
+  name: string;
+  arguments: string;
+  opaque?: unknown;
+}
+
+function isWhole(text: string): boolean {
+  if (!text.trimEnd().endsWith('}')) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Joins the fragments of tool calls. Vendors leave out the index or the id, or repeat either one for a different call. */
+export class CallAssembler {
+  readonly #names: ReadonlyMap<string, string>;
+  readonly #calls: Assembling[] = [];
+  readonly #latest = new Map<number | string, Assembling>();
+  #hinted = 0;
+
+  constructor(names: ReadonlyMap<string, string>) {
+    this.#names = names;
+  }
+
+  add({ index, id, function: part, extra_content: extra }: CallFragment): void {
+    const name = typeof part?.name === 'string' ? part.name : '';
+    const text =
+      typeof part?.arguments === 'string' ? part.arguments : part?.arguments == null ? '' : JSON.stringify(part.arguments);
+    const key = index ?? (id || undefined);
+    let call = key === undefined ? this.#calls.at(-1) : this.#latest.get(key);
+    const isAnother =
+      call?.name &&
+      name &&
+      (name !== call.name ||
+        (id && id !== call.id) ||
+        ((text.trimStart().startsWith('{') || index == null) && isWhole(call.arguments)));
+    if (!call || isAnother) this.#calls.push((call = { id: id ?? '', name, arguments: '' }));
+    if (key !== undefined) this.#latest.set(key, call);
+    call.name ||= name;
+    call.arguments += text;
+    call.opaque ??= extra ?? undefined;
+  }
+
+  /** The next call, if it looks whole. */
+  nextHint(): ModelCall | undefined {
+    const call = this.#calls[this.#hinted];
+    if (!call?.name || call.arguments.length > LONGEST_HINT || !isWhole(call.arguments)) return undefined;
+    this.#hinted++;
+    return this.#finished(call);
+  }
+
+  all(isCutOff: boolean): ModelCall[] {
+    return this.#calls.map((call) => this.#finished(call, isCutOff && !isWhole(call.arguments)));
+  }
+
+  #finished({ name, arguments: text, opaque }: Assembling, cutOff?: boolean): ModelCall {
+    return { name: this.#names.get(name) ?? name, arguments: text, opaque, cutOff };
+  }
+}

@@ -1,0 +1,128 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
+import { createParser, type EventSourceParser } from 'eventsource-parser';
+import { ModelError, isProblem, messageOf, type ModelReply, type ModelSink } from 'ffai-agent/sdk';
+import type { Dispatcher } from 'undici';
+import type { Decoder } from './decode.ts';
+import { errorFrom } from './errors.ts';
+
+/** Each delta comes in an envelope some fifty times its size. */
+const MOST_STREAM_BYTES = 256 * 1024 * 1024;
+const MOST_EVENT_CHARS = 8 * 1024 * 1024;
+const MOST_ERROR_CHARS = 65_536;
+const LINGER_MS = 1000;
+
+/** One request, read straight off undici's dispatcher: a chunk costs a decode and a parse, and no promise or stream. */
+export class Exchange implements Dispatcher.DispatchHandler {
+  readonly reply: Promise<ModelReply>;
+  readonly #decoder: Decoder;
+  readonly #signal: AbortSignal;
+  readonly #text = new StringDecoder();
+  readonly #parser: EventSourceParser;
+  #resolve!: (reply: ModelReply) => void;
+  #reject!: (error: unknown) => void;
+  #controller: Dispatcher.DispatchController | undefined;
+  #failure: { status: number; body: string; retryAfter?: string } | undefined;
+  #bytes = 0;
+  #isSettled = false;
+  #linger: NodeJS.Timeout | undefined;
+
+  constructor(decoder: Decoder, sink: ModelSink, signal: AbortSignal) {
+    this.#decoder = decoder;
+    this.#signal = signal;
+    this.reply = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
+    this.#parser = createParser({
+      maxBufferSize: MOST_EVENT_CHARS,
+      onEvent: ({ data }) => {
+        if (this.#isSettled || data === '') return;
+        if (data === '[DONE]') return this.#finish();
+        sink.alive();
+        decoder.read(data);
+      },
+    });
+    signal.addEventListener('abort', this.#abort);
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.#controller = controller;
+    if (this.#signal.aborted) this.#abort();
+  }
+
+  onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
+    if (status >= 300) this.#failure = { status, body: '', retryAfter: headers['retry-after'] };
+  }
+
+  onResponseData(_controller: unknown, bytes: Buffer): void {
+    if (this.#failure) this.#failure.body = (this.#failure.body + this.#text.write(bytes)).slice(0, MOST_ERROR_CHARS);
+    else this.#feed(this.#text.write(bytes));
+    if ((this.#bytes += bytes.length) > MOST_STREAM_BYTES)
+      this.#fail(new ModelError('model_bad_stream', "The model's stream is too large."));
+  }
+
+  onResponseEnd(): void {
+    clearTimeout(this.#linger);
+    this.#controller = undefined;
+    if (this.#isSettled) return;
+    if (this.#failure) return this.#fail(errorFrom(this.#failure.status, parsed(this.#failure.body), this.#failure.retryAfter));
+    // The last event may lack its blank line.
+    this.#feed('\n\n');
+    this.#finish();
+  }
+
+  onResponseError(_controller: unknown, error: Error): void {
+    this.#controller = undefined;
+    if (this.#decoder.hasFinished) return this.#finish();
+    const code = (error as { code?: string }).code ?? messageOf(error);
+    this.#fail(
+      isProblem(error)
+        ? error
+        : new ModelError('model_unreachable', `The connection to the model failed (${code}). Try again, or tell the operator.`),
+    );
+  }
+
+  #feed(text: string): void {
+    try {
+      this.#parser.feed(text);
+    } catch (error) {
+      this.#fail(
+        error instanceof ModelError
+          ? error
+          : new ModelError('model_bad_stream', "The model's stream is not in the Chat Completions format."),
+      );
+    }
+  }
+
+  #settle(): boolean {
+    this.#signal.removeEventListener('abort', this.#abort);
+    const isFirst = !this.#isSettled;
+    this.#isSettled = true;
+    return isFirst;
+  }
+
+  #finish(): void {
+    if (!this.#settle()) return;
+    // The response nearly always ends with its last event, which frees the connection for the next request.
+    if (this.#controller)
+      this.#linger = setTimeout(() => this.#controller?.abort(new Error('The stream was left open.')), LINGER_MS).unref();
+    try {
+      this.#resolve(this.#decoder.reply());
+    } catch (error) {
+      this.#reject(error);
+    }
+  }
+
+  #fail(error: unknown): void {
+    if (this.#settle()) this.#reject(error);
+    this.#controller?.abort(error as Error);
+  }
+
+  readonly #abort = (): void => this.#fail(this.#signal.reason);
+}
+
+function parsed(body: string): object | string {
+  try {
+    return Object(JSON.parse(body)) as object;
+  } catch {
+    return body;
+  }
+}

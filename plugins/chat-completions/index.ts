@@ -1,0 +1,44 @@
+import { definePlugin, type ChatCompletions } from 'ffai-agent/sdk';
+import OpenAI from 'openai';
+import { Decoder } from './decode.ts';
+import { encodeRequest, namesIn } from './encode.ts';
+import { Exchange } from './exchange.ts';
+
+type Endpoint = Parameters<ChatCompletions['connect']>[0];
+
+/** The `openai` package works out the address and the headers, once. The nulls keep it from reading the environment. */
+async function targetOf({ baseUrl, apiKey }: Endpoint): Promise<{ origin: string; path: string; headers: string[] }> {
+  const { origin, pathname, searchParams } = new URL(baseUrl);
+  const client = new OpenAI({
+    baseURL: origin + pathname.replace(/\/chat\/completions\/?$/, ''),
+    apiKey: apiKey ?? 'none',
+    organization: null,
+    project: null,
+    defaultQuery: Object.fromEntries(searchParams),
+  });
+  const { url, req } = await client.buildRequest({
+    method: 'post',
+    path: '/chat/completions',
+    body: {},
+    headers: { accept: 'text/event-stream' },
+  });
+  const wanted = ['accept', 'content-type', 'user-agent', ...(apiKey ? ['authorization'] : [])];
+  return { origin, path: url.slice(origin.length), headers: [...req.headers].filter(([name]) => wanted.includes(name)).flat() };
+}
+
+const chatCompletions: ChatCompletions = {
+  connect(endpoint) {
+    let target: ReturnType<typeof targetOf> | undefined;
+    return async (request, sink, { signal }) => {
+      const { origin, path, headers } = await (target ??= targetOf(endpoint));
+      signal.throwIfAborted();
+      const body = encodeRequest(endpoint.provider, request);
+      const exchange = new Exchange(new Decoder(sink, namesIn(request.tools)), sink, signal);
+      // The kernel's watchdog does the timing.
+      endpoint.dispatcher.dispatch({ origin, path, method: 'POST', headers, body, headersTimeout: 0, bodyTimeout: 0 }, exchange);
+      return exchange.reply;
+    };
+  },
+};
+
+export default definePlugin(() => ({ services: { chatCompletions } }));

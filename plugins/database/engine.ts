@@ -1,0 +1,56 @@
+import type { Knex, MikroORM } from '@mikro-orm/postgresql';
+
+export interface Statement {
+  readonly text: string;
+  readonly values?: unknown[];
+  /** Prepares the statement once on each connection. */
+  readonly name?: string;
+  readonly query_timeout?: number;
+}
+
+/** What the embedded database and a server each supply. */
+export interface Engine {
+  readonly orm: MikroORM;
+  /** Runs a statement on a connection from the ORM's pool. Text with no values may hold several statements. */
+  run(connection: unknown, statement: Statement): Promise<unknown[]>;
+  listen(channel: string, receive: (payload: string) => void): Promise<void>;
+  close(): Promise<void>;
+}
+
+export const ORM_OPTIONS = {
+  entities: [],
+  discovery: { warnWhenNoEntities: false, disableDynamicFileAccess: true },
+  metadataCache: { enabled: false },
+  disableIdentityMap: true,
+  ensureDatabase: false,
+  forceUtcTimezone: true,
+  logger: (): void => undefined,
+};
+
+/** Knex would print to standard output what the caller is told anyway. */
+export const QUIET = { log: { warn: (): void => undefined, error: (): void => undefined } };
+
+/** False for an error that the database itself gave for a statement, which it has then rolled back. */
+export const isConnectionError = (error: unknown): boolean =>
+  !/^(?!08|57P|E)[0-9A-Z]{5}$/.test(String((error as { code?: string }).code));
+
+interface Pool {
+  acquireConnection(): Promise<{ __knex__disposed?: unknown }>;
+  releaseConnection(connection: unknown): Promise<void>;
+}
+
+/** Runs a statement on the pool, or on a transaction's own connection. */
+export async function query(engine: Engine, statement: Statement, transaction?: Knex.Transaction): Promise<unknown[]> {
+  const pool = (transaction ?? engine.orm.em.getKnex()).client as Pool;
+  const connection = await pool.acquireConnection();
+  try {
+    return await engine.run(connection, statement);
+  } catch (error) {
+    if (isConnectionError(error)) connection.__knex__disposed = error;
+    // A script that began a transaction and failed would leave it open for the connection's next user.
+    else if (!transaction && !statement.values) await engine.run(connection, { text: 'rollback' });
+    throw error;
+  } finally {
+    void pool.releaseConnection(connection);
+  }
+}

@@ -1,0 +1,50 @@
+import { definePlugin, type Database, type PluginInfo } from 'ffai-agent/sdk';
+import { Batcher } from './batch.ts';
+import type { Engine } from './engine.ts';
+import { migrate } from './migrate.ts';
+import { storeOf, transactionOf } from './store.ts';
+
+export default definePlugin<'settings' | 'contributions' | 'log'>(({ settings, contributions, log }) => {
+  const url = settings.env.DATABASE_URL;
+  let engine: Engine;
+  let batcher: Batcher;
+  const migrateAll = (): Promise<void> => migrate(engine, contributions.list('migrations'));
+
+  async function open(): Promise<Engine> {
+    if (url) {
+      const { connectToServer } = await import('./server.js');
+      return connectToServer(url, log);
+    }
+    const { openEmbedded } = await import('./embedded.js');
+    return openEmbedded(settings.home, log);
+  }
+
+  function databaseFor(consumer: PluginInfo | undefined): Database {
+    const isUnscoped = consumer?.isGranted('unscoped') ?? true;
+    const check = (): void => {
+      if (!isUnscoped)
+        throw new Error(`The plugin ${consumer!.id} needs the "unscoped" grant for this. Add it to "grants" in its manifest.`);
+    };
+    return {
+      embedded: url === undefined,
+      scoped: (org) => storeOf(engine, String(org), check),
+      unscoped: (transaction) => (check(), storeOf(engine, undefined, check, transactionOf(transaction))),
+      batch: (rows) => (check(), batcher.add(rows)),
+      listen: (channel, receive) => (check(), engine.listen(channel, receive)),
+      migrate: () => (check(), migrateAll()),
+    };
+  }
+
+  return {
+    services: { database: databaseFor },
+    async start() {
+      engine = await open();
+      batcher = new Batcher(engine);
+      await migrateAll().catch(async (error: unknown) => {
+        await engine.close();
+        throw error;
+      });
+    },
+    stop: () => engine.close(),
+  };
+});

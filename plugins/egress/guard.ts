@@ -1,0 +1,42 @@
+import { lookup, type LookupAddress } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import { Problem } from 'ffai-agent/sdk';
+import { buildConnector, type Dispatcher } from 'undici';
+import { bare } from './addresses.ts';
+
+type IsAllowed = (hostname: string, address: string) => boolean;
+
+const refused = (hostname: string): Problem =>
+  new Problem(
+    403,
+    'egress_refused',
+    `${hostname} is a private or local address. The operator can allow it in FFAI_EGRESS_ALLOW.`,
+  );
+
+/** Checks the very addresses that the socket will use, so a name cannot change between the check and the connection. */
+export function guardedConnector(isAllowed: IsAllowed): buildConnector.connector {
+  const checkedLookup: LookupFunction = (hostname, options, done) =>
+    lookup(hostname, { ...options, all: true }, (error, found) => {
+      if (error) return done(error, []);
+      if (!found.every(({ address }) => isAllowed(hostname, address))) return done(refused(hostname), []);
+      return options.all ? done(null, found) : done(null, found[0]!.address, found[0]!.family);
+    });
+  const connect = buildConnector({ lookup: checkedLookup });
+  return (target, done) => {
+    const host = bare(target.hostname);
+    return isIP(host) && !isAllowed(host, host) ? done(refused(host), null) : connect(target, done);
+  };
+}
+
+/** A proxy makes the connection itself, so the name is checked beforehand. One that only the proxy can resolve is left to it. */
+export const checkBeforeProxy =
+  (isAllowed: IsAllowed): Dispatcher.DispatcherComposeInterceptor =>
+  (dispatch) =>
+  (options, handler) => {
+    const host = bare(new URL(options.origin!).hostname);
+    lookup(host, { all: true }, (_error, found: LookupAddress[] = []) => {
+      if (found.every(({ address }) => isAllowed(host, address))) dispatch(options, handler);
+      else handler.onResponseError?.(null as never, refused(host));
+    });
+    return true;
+  };

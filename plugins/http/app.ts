@@ -1,0 +1,77 @@
+import { STATUS_CODES } from 'node:http';
+import { Problem, isProblem, memoise, type Contribution, type Services } from 'ffai-agent/sdk';
+import Koa, { type Context } from 'koa';
+import Router, { type RouterContext } from 'koa-router';
+import { accessOf, authorise, checkOrigin, unauthenticated } from './access.ts';
+import { Request } from './request.ts';
+
+type Used = Pick<Services, 'contributions' | 'identity' | 'orgs' | 'log' | 'redaction'>;
+type Route = Contribution<'routes'>;
+
+/** The one place that writes an error: RFC 9457, and never the text of an error that nobody meant to be read. */
+function answerError({ log, redaction }: Used, context: Context, error: unknown): void {
+  if (!isProblem(error)) log.error({ err: error, method: context.method, path: context.path }, 'A request failed.');
+  if (context.res.headersSent) return void context.res.destroy();
+  const { status, code, message } = isProblem(error)
+    ? error
+    : new Problem(500, 'internal_error', 'The server could not handle this request. Its log has the cause.');
+  if (status === 401) context.set('www-authenticate', 'Bearer');
+  if (status === 429 || status === 503) context.set('retry-after', '1');
+  context.status = status;
+  context.body = JSON.stringify({
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    code,
+    detail: redaction.text(message),
+  });
+  context.set('content-type', 'application/problem+json');
+}
+
+export function createApp(used: Used, publicUrl: () => string): Koa {
+  const { contributions, identity, orgs, log } = used;
+
+  async function serve(route: Route, context: RouterContext): Promise<void> {
+    const { spec } = route;
+    const isPublic = accessOf(route).includes('public') && !spec.path.startsWith('/api/orgs');
+    const principal = isPublic ? undefined : await identity.authenticate(context.req);
+    if (!isPublic && !principal) throw unauthenticated();
+    checkOrigin(context.req, principal, publicUrl());
+    const org = principal && (await authorise(orgs, route, principal, context.params.org));
+
+    const reply = await (await route.load())(new Request(context, context.params, spec, principal, org));
+    if (context.res.headersSent) context.respond = false;
+    else if (reply === undefined) context.status = 204;
+    else [context.status, context.type, context.body] = [spec.status ?? 200, 'json', JSON.stringify(reply)];
+  }
+
+  /** Built again when a plugin is installed. Where two routes match, the one earlier in the lock serves. */
+  const routerFor = memoise((routes: readonly Route[]) => {
+    const router = new Router();
+    for (const route of routes)
+      router.register(route.spec.path.replace(/\{(\w+)\}/g, ':$1'), [route.spec.method], (context) =>
+        serve(route, context as RouterContext),
+      );
+    return router.routes();
+  });
+
+  async function unmatched(context: RouterContext): Promise<never> {
+    if (context.path.startsWith('/api/orgs') && !(await identity.authenticate(context.req))) throw unauthenticated();
+    const allowed = (context as { matched?: Router.Layer[] }).matched?.flatMap(({ methods }) => methods) ?? [];
+    if (allowed.length === 0) throw new Problem(404, 'not_found', 'There is no such route. /api/openapi.json lists them.');
+    context.set('allow', allowed.join(', '));
+    throw new Problem(405, 'method_not_allowed', `This route takes ${allowed.join(', ')}.`);
+  }
+
+  const app = new Koa();
+  // Such as a client that went away in mid-request.
+  app.on('error', (err: { headerSent?: boolean }) => err.headerSent || log.warn({ err }, 'A connection failed.'));
+  return app.use(async (context) => {
+    context.res.setHeader('x-content-type-options', 'nosniff').setHeader('cache-control', 'no-store');
+    try {
+      await routerFor(contributions.list('routes'))(context as never, () => unmatched(context as never));
+    } catch (error) {
+      answerError(used, context, error);
+    }
+  });
+}

@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { createRequire } from 'node:module';
+import type { AddressInfo } from 'node:net';
+import { definePlugin, messageOf } from 'ffai-agent/sdk';
+import { createApp } from './app.ts';
+import { openApiFor } from './openapi.ts';
+
+const { version } = createRequire(import.meta.url)('ffai-agent/package.json') as { version: string };
+
+const urlOf = (host: string, port: number | string): string => `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+
+export default definePlugin<'contributions' | 'identity' | 'orgs' | 'settings' | 'log' | 'redaction'>((services) => {
+  const { FFAI_HOST: host = '127.0.0.1', PORT = '3000', FFAI_PUBLIC_URL: publicUrl } = services.settings.env;
+  if (!/^\d+$/.test(PORT) || Number(PORT) > 65535) throw new Error(`PORT is "${PORT}". It must be a number from 0 to 65535.`);
+  if (publicUrl && !(/^https?:\/\//.test(publicUrl) && URL.canParse(publicUrl)))
+    throw new Error('FFAI_PUBLIC_URL must look like https://agent.example.com.');
+  let server: Server | undefined;
+  let port = Number(PORT);
+  const url = (): string => publicUrl?.replace(/\/+$/, '') ?? urlOf(['0.0.0.0', '::'].includes(host) ? 'localhost' : host, port);
+
+  return {
+    services: {
+      http: {
+        get url() {
+          return url();
+        },
+      },
+    },
+    routes: {
+      health: () => ({ status: 'ok' }),
+      openapi: () => openApiFor(services.contributions.list('routes'), version),
+    },
+    startup: {
+      async listen(print) {
+        const handle = createApp(services, url).callback();
+        // Longer than the idle time of the usual proxies, which would otherwise send on a connection that is closing.
+        server = createServer({ keepAliveTimeout: 120_000 }, (request, response) => void handle(request, response));
+        await once(server.listen({ host, port, backlog: 4096 }), 'listening').catch((error: unknown) => {
+          throw new Error(
+            `The server cannot listen on ${urlOf(host, port)} (${messageOf(error)}). Set another PORT or FFAI_HOST.`,
+          );
+        });
+        port = (server.address() as AddressInfo).port;
+        print(`FFAI Agent is listening on ${urlOf(host, port)}`);
+      },
+    },
+    async stop() {
+      if (!server?.listening) return;
+      const closed = once(server.close(), 'close');
+      const [idle, all] = [
+        setInterval(() => server!.closeIdleConnections(), 20),
+        setTimeout(() => server!.closeAllConnections(), 1000),
+      ];
+      await closed;
+      clearInterval(idle);
+      clearTimeout(all);
+    },
+  };
+});

@@ -1,0 +1,53 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { parse } from 'cookie';
+import type { Identity, Services } from 'ffai-agent/sdk';
+import { LRUCache } from 'lru-cache';
+import { hashOf, isLive } from './credentials.ts';
+import { Credentials, type Credential } from './entities.ts';
+
+export const COOKIE = 'ffai_session';
+
+export const cookieIn = ({ headers }: IncomingMessage): string | undefined => parse(headers.cookie ?? '')[COOKIE];
+
+export function authenticator({
+  database,
+  snapshots,
+  callers,
+  settings,
+}: Pick<Services, 'database' | 'snapshots' | 'callers' | 'settings'>): Identity['authenticate'] {
+  const { FFAI_OPERATOR_KEY: operatorKey } = settings.env;
+  if (operatorKey && operatorKey.length < 32)
+    throw new Error('FFAI_OPERATOR_KEY must have 32 characters or more. `openssl rand -hex 32` makes one.');
+  const operatorHash = operatorKey && Buffer.from(hashOf(operatorKey));
+
+  /** A credential is trusted for as long as the version of its organisation under which it was read. */
+  const known = new LRUCache<string, { credential: Credential; version: number }>({ max: 50_000 });
+  const versionOf = async (_org: string, version: number): Promise<number> => version;
+
+  async function find(hash: string): Promise<Credential | undefined> {
+    const kept = known.get(hash);
+    const read = (): Promise<Credential | undefined> => database.unscoped().table(Credentials).findOne({ hash });
+    const org = (kept?.credential ?? (await read()))?.org;
+    if (!org) return undefined;
+    const version = await snapshots.read(org, versionOf);
+    if (kept?.version === version) return kept.credential;
+    const credential = await read();
+    known.set(hash, credential && { credential, version });
+    return credential;
+  }
+
+  return async (request) => {
+    const { authorization } = request.headers;
+    const by = authorization === undefined ? 'cookie' : 'key';
+    const token = authorization === undefined ? cookieIn(request) : /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+    if (!token) return undefined;
+    const hash = hashOf(token);
+    if (by === 'key' && operatorHash && timingSafeEqual(Buffer.from(hash), operatorHash)) return { kind: 'operator' };
+    const credential = await find(hash);
+    const rights = isLive(credential, by)
+      ? await callers.rights({ org: credential.org!, member: credential.member! })
+      : undefined;
+    return rights && { kind: 'member', by, ...rights };
+  };
+}

@@ -1,0 +1,18 @@
+import { defineEntity } from 'ffai-agent/sdk';
+
+export interface Credential {
+  hash: string;
+  id: string;
+  kind: 'key' | 'cookie' | 'link';
+  /** Both are null on the link for the first admin, who does not exist yet. */
+  org: string | null;
+  member: string | null;
+  createdAt: Date;
+  expiresAt: Date | null;
+}
+
+export const Credentials = defineEntity<Credential>({
+  table: 'credentials',
+  key: ['hash'],
+  fields: { hash: 'text', id: 'uuid', kind: 'text', org: 'uuid', member: 'uuid', createdAt: 'time', expiresAt: 'time' },
+});

@@ -1,0 +1,65 @@
+// A plugin's files as one value with a digest, and back.
+import { hash } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+
+const MOST_BYTES = 50 * 1024 * 1024;
+const MOST_FILES = 10_000;
+/** The server supplies the SDK itself. */
+const LEFT_OUT = /(^|\/)(\.[^/]*|node_modules\/ffai-agent)$/;
+
+type Files = [path: string, base64: string][];
+
+function readFiles(folder: string): string {
+  const files: Files = [];
+  let bytes = 0;
+  const visit = (inside: string): void => {
+    for (const entry of readdirSync(join(folder, inside), { withFileTypes: true })) {
+      const path = inside + entry.name;
+      if (LEFT_OUT.test(path)) continue;
+      if (entry.isDirectory()) visit(`${path}/`);
+      else if (!entry.isFile())
+        throw new Error(`${join(folder, path)} is a link or a special file. A plugin holds only plain files.`);
+      else if ((bytes += statSync(join(folder, path)).size) > MOST_BYTES || files.length === MOST_FILES) {
+        throw new Error(
+          `${folder} holds more than 50 MB or ${MOST_FILES} files. Bundle the plugin, or leave its development packages out.`,
+        );
+      } else files.push([path, readFileSync(join(folder, path), 'base64')]);
+    }
+  };
+  visit('');
+  return JSON.stringify(files.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function pack(folder: string): { digest: string; archive: Buffer } {
+  const files = readFiles(folder);
+  return { digest: hash('sha256', files), archive: gzipSync(files) };
+}
+
+export const holds = (folder: string, digest: string): boolean =>
+  existsSync(folder) && hash('sha256', readFiles(folder)) === digest;
+
+/** The folder appears whole or not at all. */
+export function unpack(archive: Uint8Array, digest: string, folder: string): void {
+  const files = gunzipSync(archive).toString();
+  if (hash('sha256', files) !== digest) throw new Error('Its stored files do not match their digest. Add the plugin again.');
+  const draft = mkdtempSync(`${folder}-`);
+  for (const [path, content] of JSON.parse(files) as Files) {
+    mkdirSync(dirname(join(draft, path)), { recursive: true });
+    writeFileSync(join(draft, path), content, 'base64');
+  }
+  if (holds(folder, digest)) return rmSync(draft, { recursive: true });
+  rmSync(folder, { recursive: true, force: true });
+  renameSync(draft, folder);
+}

@@ -1,0 +1,50 @@
+import { existsSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { LockEntry, Packages, Services } from 'ffai-agent/sdk';
+import { holds, unpack } from './archive.ts';
+
+const PRODUCT = dirname(fileURLToPath(import.meta.resolve('ffai-agent/package.json')));
+
+/** Makes a plugin's `.js` files ES modules, and `ffai-agent/sdk` this server's own SDK. */
+function prepare(cache: string): void {
+  const link = join(cache, 'node_modules/ffai-agent');
+  if (existsSync(link) && realpathSync(link) === realpathSync(PRODUCT)) return;
+  mkdirSync(dirname(link), { recursive: true });
+  writeFileSync(join(cache, 'package.json'), '{ "type": "module" }\n');
+  rmSync(link, { force: true });
+  symlinkSync(PRODUCT, link, 'junction');
+}
+
+/** The database holds each package, so that every replica runs the same bytes. The data folder only caches them. */
+export function packagesIn({ database, settings, log }: Pick<Services, 'database' | 'settings' | 'log'>): Packages {
+  const cache = join(settings.home, 'packages');
+  const checked = new Set<string>();
+
+  async function fetchFiles(id: string, digest: string): Promise<void> {
+    prepare(cache);
+    if (holds(join(cache, digest), digest)) return;
+    const [row] = await database.unscoped().query<{ archive: Uint8Array }>('select archive from packages where id = $1', [id]);
+    try {
+      unpack(row!.archive, digest, join(cache, digest));
+    } catch (err) {
+      rmSync(join(cache, digest), { recursive: true, force: true });
+      log.error({ err, id }, 'A plugin could not be unpacked.');
+    }
+  }
+
+  return {
+    async installed() {
+      const entries: Record<string, LockEntry> = {};
+      const rows = await database
+        .unscoped()
+        .query<{ id: string; digest: string; grants: string[] }>('select id, digest, grants from packages order by position');
+      for (const { id, digest, grants } of rows) {
+        if (!checked.has(digest)) await fetchFiles(id, digest);
+        checked.add(digest);
+        entries[id] = { source: join(cache, digest), runtime: 'process', digest, grants };
+      }
+      return entries;
+    },
+  };
+}

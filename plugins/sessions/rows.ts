@@ -1,0 +1,54 @@
+// Reading a session's row.
+import type { Database, SessionInfo, SessionState, StoredRequest, TurnRecord } from 'ffai-agent/sdk';
+
+export interface SessionRow {
+  id: string;
+  org: string;
+  member: string;
+  kind: SessionInfo['kind'];
+  parent: string | null;
+  title: string | null;
+  mode: SessionInfo['mode'];
+  created_at: string;
+  epoch: number;
+  events: number;
+  head: string;
+  messages: number;
+  turn_record: string | null;
+  expired: boolean | null;
+  request: string | null;
+}
+
+export const infoOf = ({ id, org, member, kind, parent, title, mode, created_at }: SessionRow): SessionInfo => ({
+  id,
+  org,
+  member,
+  kind,
+  parent: parent ?? undefined,
+  title: JSON.parse(title ?? '""') as string,
+  mode,
+  createdAt: new Date(created_at).toISOString(),
+});
+
+export type Outline = Omit<SessionState, 'messages' | 'size'> & { readonly messageCount: number };
+
+/** All of a session but its messages, at one instant. */
+export async function outlineOf(database: Database, id: string): Promise<Outline | undefined> {
+  const [row] = await database.unscoped().query<SessionRow>(
+    `select s.*, encode(mac, 'hex') as head, lease_until <= now() as expired,
+       (select body from requests where session = s.id and state = 'open') as request
+     from sessions s where id = $1`,
+    [id],
+  );
+  return (
+    row && {
+      info: infoOf(row),
+      epoch: row.epoch,
+      head: { seq: row.events, mac: row.head },
+      messageCount: row.messages,
+      request: row.request === null ? undefined : (JSON.parse(row.request) as StoredRequest),
+      lease:
+        row.turn_record === null ? undefined : { turn: JSON.parse(row.turn_record) as TurnRecord, expired: row.expired === true },
+    }
+  );
+}

@@ -1,0 +1,94 @@
+import { definePlugin, type Awaitable, type Fragment, type Snapshots } from 'ffai-agent/sdk';
+import { LRUCache } from 'lru-cache';
+
+const CHANGED = 'org.changed';
+const CHECK_AFTER_MS = 1000;
+/** Past this age a reader waits for the check, so that a withdrawn right is gone within two seconds or the read fails. */
+const TRUST_FOR_MS = 1500;
+
+const FENCE: Fragment = {
+  name: 'org_version',
+  columns: { org: 'uuid', version: 'int' },
+  check: `select unit, 'rights'::text, null::text from $rows r
+    where r.version <> coalesce((select version from org_versions v where v.org = r.org), 0)`,
+};
+
+/** All that is kept of one organisation at one version. */
+interface Kept {
+  readonly version: Promise<number>;
+  readonly values: Map<unknown, { value: Awaitable<unknown> }>;
+}
+
+export default definePlugin<'database' | 'bus'>(({ database, bus }) => {
+  const kept = new LRUCache<string, Kept>({ max: 10_000 });
+  const drop = (org: string): void => void kept.delete(org);
+  let checkedAt = -Infinity;
+  let checking: Promise<void> | undefined;
+  let total: string | undefined;
+
+  /** Versions only go up, so their sum tells whether any has. */
+  async function check(): Promise<void> {
+    const startedAt = performance.now();
+    const store = database.unscoped();
+    const [now] = await store.query<{ total: string }>(
+      "select count(*) || ' ' || coalesce(sum(version), 0) as total from org_versions",
+    );
+    if (now!.total !== total) {
+      const held = new Map(kept.entries());
+      const rows = await store.query<{ org: string; version: number }>(
+        'select org, version from org_versions where org = any($1::uuid[])',
+        [[...held.keys()]],
+      );
+      for (const { org, version } of rows) if ((await held.get(org)!.version.catch(() => -1)) !== version) drop(org);
+    }
+    [total, checkedAt] = [now!.total, startedAt];
+  }
+
+  async function versionOf(org: string): Promise<number> {
+    const [row] = await database.unscoped().query<{ version: number }>('select version from org_versions where org = $1', [org]);
+    return row?.version ?? 0;
+  }
+
+  function read<T>(org: string, load: (org: string, version: number) => Promise<T>): Awaitable<T> {
+    let state = kept.get(org);
+    if (!state) kept.set(org, (state = { version: versionOf(org), values: new Map() }));
+    let slot = state.values.get(load);
+    if (!slot) {
+      // The version is read first, so a value is never older than its version says.
+      const loading = state.version.then((version) => load(org, version));
+      state.values.set(load, (slot = { value: loading }));
+      loading.then(
+        (value) => (slot!.value = value),
+        () => drop(org),
+      );
+    }
+    return slot.value as Awaitable<T>;
+  }
+
+  const snapshots: Snapshots = {
+    read(org, load) {
+      const age = performance.now() - checkedAt;
+      if (age < CHECK_AFTER_MS) return read(org, load);
+      if (!checking) (checking = check().finally(() => (checking = undefined))).catch(() => undefined);
+      return age < TRUST_FOR_MS ? read(org, load) : checking.then(() => read(org, load));
+    },
+    async change(org, store, work) {
+      try {
+        return await store.transaction(async (transaction) => {
+          // First, so that changes to one organisation take this row's lock and run one at a time.
+          await database
+            .unscoped(transaction)
+            .query('insert into org_versions as v values ($1, 1) on conflict (org) do update set version = v.version + 1', [org]);
+          return work(transaction);
+        });
+      } finally {
+        drop(org);
+        bus.publish(CHANGED, org);
+      }
+    },
+    drop,
+    fence: (org, version) => ({ fragment: FENCE, values: [org, version] }),
+  };
+
+  return { services: { snapshots }, start: () => void bus.subscribe(CHANGED, drop) };
+});

@@ -1,0 +1,4 @@
+create table org_versions (
+  org uuid primary key,
+  version integer not null
+);

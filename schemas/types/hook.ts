@@ -1,0 +1,88 @@
+// Generated from schemas/hook.schema.json by `npm run types`. Do not edit.
+
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "HookPayload".
+ */
+export type HookPayload = PreToolUsePayload | PostToolUsePayload | PostToolUseFailurePayload;
+
+/**
+ * What a hook is given, and what it may return.
+ */
+export interface HookExchange {
+  payload: HookPayload;
+  reply?: HookReply;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "PreToolUsePayload".
+ */
+export interface PreToolUsePayload {
+  event: 'PreToolUse';
+  tool: string;
+  effect: 'read' | 'internal' | 'write' | 'destructive';
+  input: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "PostToolUsePayload".
+ */
+export interface PostToolUsePayload {
+  event: 'PostToolUse';
+  tool: string;
+  effect: 'read' | 'internal' | 'write' | 'destructive';
+  input: {
+    [k: string]: unknown;
+  };
+  /**
+   * The tool's JSON value.
+   */
+  output: unknown;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "PostToolUseFailurePayload".
+ */
+export interface PostToolUseFailurePayload {
+  event: 'PostToolUseFailure';
+  tool: string;
+  effect: 'read' | 'internal' | 'write' | 'destructive';
+  input: {
+    [k: string]: unknown;
+  };
+  error: ToolFailure;
+}
+/**
+ * A refusal or failure, as the model reads it.
+ *
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "ToolFailure".
+ */
+export interface ToolFailure {
+  class: 'security' | 'business' | 'system';
+  code: string;
+  message: string;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "HookReply".
+ */
+export interface HookReply {
+  /**
+   * "allow" grants nothing: a hook can only tighten.
+   */
+  decision?: 'allow' | 'ask' | 'deny';
+  reason?: string;
+  /**
+   * PreToolUse: the arguments to use instead.
+   */
+  input?: {
+    [k: string]: unknown;
+  };
+  /**
+   * PostToolUse: the output to use instead.
+   */
+  output?: unknown;
+}

@@ -1,0 +1,43 @@
+// Generated from schemas/lock.schema.json by `npm run types`. Do not edit.
+
+/**
+ * plugins.lock.json: which plugins run, and what each is granted.
+ */
+export interface Lock {
+  lockVersion: 1;
+  plugins: {
+    [k: string]: LockEntry;
+  };
+  /**
+   * The plugin that answers a service which several provide.
+   */
+  services?: {
+    [k: string]: string;
+  };
+}
+/**
+ * This interface was referenced by `Lock`'s JSON-Schema
+ * via the `definition` "LockEntry".
+ */
+export interface LockEntry {
+  /**
+   * The plugin's folder, relative to the lock.
+   */
+  source: string;
+  /**
+   * A "process" plugin is trusted code inside the server.
+   */
+  runtime: 'process';
+  /**
+   * The SHA-256 of an outside plugin's files.
+   */
+  digest?: string;
+  /**
+   * Whether an organisation starts with it on or off (the default), or cannot switch it off.
+   */
+  use?: 'required' | 'on' | 'off';
+  /**
+   * The kernel services and other powers that it may have.
+   */
+  grants?: string[];
+}

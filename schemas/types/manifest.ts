@@ -1,0 +1,195 @@
+// Generated from schemas/manifest.schema.json by `npm run types`. Do not edit.
+
+/**
+ * A JSON Schema, inline or as the path of a file beside plugin.json.
+ *
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "SchemaSource".
+ */
+export type SchemaSource = string | { [keyword: string]: unknown };
+/**
+ * A list of names, each once.
+ *
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "Names".
+ */
+export type Names = string[];
+
+/**
+ * A plugin's plugin.json: what it offers and needs.
+ */
+export interface Manifest {
+  $schema?: string;
+  /**
+   * Lower-case letters, digits and hyphens, starting with a letter, such as "tickets".
+   */
+  id: string;
+  /**
+   * A version such as "1.0.0".
+   */
+  version: string;
+  /**
+   * The SDK version that the plugin was written for. This release supports 1.
+   */
+  sdk: 1;
+  /**
+   * One sentence for the admin who switches the plugin on.
+   */
+  description: string;
+  /**
+   * The ES module whose default export is the plugin's factory, such as "index.js".
+   */
+  main: string;
+  config?: SchemaSource;
+  /**
+   * The environment variables that the `settings` service hands to this plugin.
+   */
+  env?: {
+    [k: string]: {
+      description: string;
+      /**
+       * Redact the value everywhere.
+       */
+      secret?: boolean;
+    };
+  };
+  provides?: Names;
+  uses?: Names;
+  grants?: Names;
+  /**
+   * Contribution points that this plugin owns, each with the schema of one entry.
+   */
+  points?: {
+    [k: string]: {
+      description: string;
+      schema: SchemaSource;
+      schemaFields?: Names;
+    };
+  };
+  /**
+   * Entries by point and name. The factory returns their handlers under the same names.
+   */
+  contributes?: {
+    [k: string]: {
+      [k: string]: {
+        [k: string]: unknown;
+      };
+    };
+  };
+}
+/**
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "ToolSpec".
+ */
+export interface ToolSpec {
+  /**
+   * What the tool does, written for the model.
+   */
+  description: string;
+  /**
+   * What a call can change. It decides whether the member is asked first.
+   */
+  effect: 'read' | 'internal' | 'write' | 'destructive';
+  /**
+   * The JSON Schema of the arguments, with "type": "object".
+   */
+  input: {
+    type: 'object';
+    [k: string]: unknown;
+  };
+  /**
+   * The JSON Schema of the result.
+   */
+  output?: {
+    [k: string]: unknown;
+  };
+  /**
+   * Milliseconds that a call may take. The default is 60000.
+   */
+  timeoutMs?: number;
+  /**
+   * The permission code that a member needs to see and call the tool.
+   */
+  permission?: string;
+  /**
+   * The confirmation in words. {name} stands for the argument of that name.
+   */
+  preview?: string;
+  /**
+   * Calls may run beside one another, as reads do.
+   */
+  concurrent?: boolean;
+  /**
+   * A failure cancels the calls that run beside it.
+   */
+  cancelsBatch?: boolean;
+  /**
+   * The same write twice in a row is meant to run twice.
+   */
+  repeatable?: boolean;
+  /**
+   * A read that leaves this server. Its intent is committed before it runs.
+   */
+  external?: boolean;
+  /**
+   * The agent needs it to reply, so a turn's tool subset always includes it.
+   */
+  essential?: boolean;
+  /**
+   * It only makes sense inside a conversation.
+   */
+  needsSession?: boolean;
+  /**
+   * The executor that runs it. The default, "service", is the plugin's own handler.
+   */
+  executor?: string;
+  /**
+   * What that executor needs to know.
+   */
+  run?: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "HookSpec".
+ */
+export interface HookSpec {
+  /**
+   * When the hook runs.
+   */
+  event: 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure';
+  /**
+   * The tool that it applies to, such as "tickets_open" or "tickets_*". Without it, every tool.
+   */
+  if?: string;
+}
+/**
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "CliSpec".
+ */
+export interface CliSpec {
+  description: string;
+  /**
+   * Descriptions by argument, such as "<path>".
+   */
+  arguments?: {
+    [k: string]: string;
+  };
+  /**
+   * Descriptions by flag, such as "--trust".
+   */
+  options?: {
+    [k: string]: string;
+  };
+}
+/**
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "DescribedSpec".
+ */
+export interface DescribedSpec {
+  /**
+   * One sentence on what this entry does.
+   */
+  description: string;
+}

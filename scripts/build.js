@@ -1,0 +1,28 @@
+// Builds dist/: compiled TypeScript, the manifests and migrations beside it, and each plugin's page.
+import { execFileSync } from 'node:child_process';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { build } from 'vite';
+import { digest, root, sources, stamp } from './sources.js';
+
+const built = digest();
+const dist = join(root, 'dist');
+rmSync(dist, { recursive: true, force: true });
+
+// `npm run lint` checks the types, so that a first start does not wait for that.
+const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+execFileSync(process.execPath, [tsc, '--noCheck'], { cwd: root, stdio: 'inherit' });
+
+for (const path of sources().filter((path) => /\.(json|sql)$/.test(path))) cpSync(join(root, path), join(dist, path));
+
+for (const page of sources().filter((path) => path.endsWith(join('ui', 'index.html')))) {
+  await build({
+    root: join(root, dirname(page)),
+    configFile: false,
+    logLevel: 'warn',
+    resolve: { alias: { 'ffai-agent/sdk/client': join(root, 'sdk/client/index.ts') } },
+    build: { outDir: join(dist, dirname(page)), emptyOutDir: true },
+  });
+}
+writeFileSync(stamp, built);

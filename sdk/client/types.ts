@@ -1,0 +1,33 @@
+import type { ResultEvent } from '../../schemas/types/event.ts';
+import type { Message } from '../../schemas/types/message.ts';
+import type { Member, PermissionMode } from '../identity.ts';
+import type { Ask, OpenRequest } from '../requests.ts';
+import type { AuditEvent } from '../services/audit.ts';
+
+export type { PermissionMode };
+
+export interface NewMessage {
+  text: string;
+  model?: string;
+  permissionMode?: PermissionMode;
+}
+
+export interface Me {
+  org: { id: string; name: string };
+  member: Member;
+}
+
+export type RequestItem = Omit<OpenRequest, 'ask'> & { requestId: string } & Ask;
+export type TurnResult = ResultEvent & { request?: RequestItem };
+export type MessageItem = Message & { seq: number };
+export type AuditItem = AuditEvent & { mac: string; detail?: string };
+
+export interface SessionItem {
+  id: string;
+  title: string;
+  mode: PermissionMode;
+  createdAt: string;
+  /** `from` is how many messages came before the running turn. */
+  running?: { turnId: string; from: number };
+  request?: RequestItem;
+}

@@ -1,0 +1,45 @@
+import type { JsonObject } from './json.ts';
+
+/** On whose behalf something runs. It holds no rights: the kernel looks them up each time. */
+export interface Caller {
+  readonly org: string;
+  readonly member: string;
+}
+
+export interface Member {
+  readonly id: string;
+  readonly email: string;
+  readonly name: string;
+  readonly roles: readonly string[];
+  /** Permission codes. `*` stands for all of them. */
+  readonly permissions: readonly string[];
+  readonly dataScope: 'own' | 'department' | 'department_and_below' | 'organisation';
+  readonly department?: string;
+  /** A BCP 47 tag. */
+  readonly language: string;
+  /** An IANA name. */
+  readonly timeZone: string;
+}
+
+/** An immutable snapshot. Any change to the organisation makes a new one with a higher version. */
+export interface Org {
+  readonly id: string;
+  readonly name: string;
+  readonly version: number;
+  /** Only what an admin has set. `PluginInfo` adds the defaults. */
+  readonly plugins: ReadonlyMap<string, { readonly enabled: boolean; readonly config: JsonObject }>;
+}
+
+/** A caller's rights as they stand now. The same object is returned until they change. */
+export interface Rights {
+  readonly org: Org;
+  readonly member: Member;
+}
+
+/** Who made an HTTP request. */
+export type Principal = { readonly kind: 'operator' } | ({ readonly kind: 'member'; readonly by: 'key' | 'cookie' } & Rights);
+
+/** Who an audit event names. */
+export type Actor = 'operator' | 'system' | `member:${string}`;
+
+export type PermissionMode = 'default' | 'accept_edits' | 'bypass' | 'read_only' | 'ask_every_time';

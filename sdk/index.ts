@@ -1,0 +1,18 @@
+export type { Lock, LockEntry } from '../schemas/types/lock.ts';
+export type { CliSpec, DescribedSpec, HookSpec, Manifest, ToolSpec } from '../schemas/types/manifest.ts';
+export type * from '../schemas/types/event.ts';
+export type * from '../schemas/types/hook.ts';
+export type * from '../schemas/types/message.ts';
+export type * from './call.ts';
+export type * from './identity.ts';
+export type * from './points.ts';
+export type * from './requests.ts';
+export type * from './services/index.ts';
+export * from './entity.ts';
+export * from './json.ts';
+export * from './page.ts';
+export * from './plugin.ts';
+export * from './problem.ts';
+export * from './provider.ts';
+export * from './schemas.ts';
+export * from './validation.ts';

@@ -1,0 +1,19 @@
+import type { Awaitable, Points } from './points.ts';
+import type { PluginInfo, Services } from './services/index.ts';
+
+/** A service, or a function that makes one for each plugin that uses it, so that it can honour that plugin's grants. */
+export type Provided<T> = T | ((consumer: PluginInfo | undefined) => T);
+
+/** What a factory returns: handlers under the manifest's names. */
+export type Handlers = { [Point in keyof Points]?: Record<string, Points[Point]['handler']> } & {
+  services?: { [Name in keyof Services]?: Provided<Services[Name]> };
+  /** Runs before the plugin's first use. The factory calls no service; this may. */
+  start?(): Awaitable<void>;
+  /** Runs at shutdown, before the plugins that it uses are stopped. */
+  stop?(): Awaitable<void>;
+};
+
+export type Factory<Uses extends keyof Services> = (services: Pick<Services, Uses>) => Awaitable<Handlers>;
+
+/** Adds types and nothing else. `Uses` repeats the manifest's `uses`. */
+export const definePlugin = <Uses extends keyof Services = never>(factory: Factory<Uses>): Factory<Uses> => factory;

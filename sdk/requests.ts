@@ -1,0 +1,18 @@
+import type { JsonObject } from './json.ts';
+
+/** What a suspended call asks of the member. */
+export type Ask =
+  | { kind: 'permission'; name: string; input: JsonObject; preview?: string; reason?: string }
+  | { kind: 'question'; question: string; options: string[] };
+
+/** A permission takes a decision. A question takes text, or `deny` to decline it. */
+export type Answer = { decision: 'allow' | 'deny'; text?: undefined } | { text: string; decision?: undefined };
+
+export interface OpenRequest {
+  id: string;
+  sessionId: string;
+  toolUseId: string;
+  ask: Ask;
+  createdAt: string;
+  expiresAt: string;
+}

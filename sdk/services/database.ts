@@ -1,0 +1,69 @@
+import type { Entity } from '../entity.ts';
+
+type Comparison<V> = { $eq?: V; $ne?: V; $gt?: V; $gte?: V; $lt?: V; $lte?: V; $in?: V[] };
+export type Where<T> = { [Field in keyof T]?: T[Field] | Comparison<T[Field]> } & { $or?: Where<T>[] };
+
+export interface Table<T> {
+  find(where: Where<T>, options?: { orderBy?: { [Field in keyof T]?: 'asc' | 'desc' }; limit?: number }): Promise<T[]>;
+  findOne(where: Where<T>): Promise<T | undefined>;
+  count(where: Where<T>): Promise<number>;
+  /** Throws a 409 `Problem` when a unique value is taken. */
+  insert(...rows: T[]): Promise<void>;
+  /** Inserts, or replaces the row with the same key. */
+  upsert(row: T): Promise<void>;
+  /** These two return how many rows they changed. */
+  update(where: Where<T>, change: Partial<T>): Promise<number>;
+  delete(where: Where<T>): Promise<number>;
+}
+
+export interface Store {
+  table<T>(entity: Entity<T>): Table<T>;
+  /** SQL with `$1` parameters. Needs the `unscoped` grant. 64-bit integers and times come back as text. */
+  query<Row>(sql: string, parameters?: unknown[]): Promise<Row[]>;
+  /** Use only the store that `work` is given until it ends: the embedded database has one connection. */
+  transaction<T>(work: (store: Store) => Promise<T>): Promise<T>;
+}
+
+/**
+ * One owner's part of the group commit. In its SQL, `$rows` is a relation with the given columns and `unit`, which
+ * numbers the callers that share the statement.
+ */
+export interface Fragment {
+  readonly name: string;
+  /** SQL types by column name. */
+  readonly columns: Readonly<Record<string, string>>;
+  /** Selects `unit, refusal, value`, the last two as text or null. Nothing of a refused unit is written. */
+  readonly check?: string;
+  /** One insert, update or delete. Here `$rows` holds only the rows of units that no check refused. */
+  readonly write?: string;
+}
+
+export interface BatchRow {
+  readonly fragment: Fragment;
+  /** In the order of the columns. Text that a person wrote goes in as JSON. */
+  readonly values: readonly (string | number | boolean | null)[];
+}
+
+export interface BatchResult {
+  readonly refusals: readonly string[];
+  /** What the checks selected, by fragment name. */
+  readonly values: Readonly<Record<string, string>>;
+}
+
+export interface Database {
+  /** True when this process is the database's only user. */
+  readonly embedded: boolean;
+  /** Sees and writes only rows whose `org` field is this organisation. */
+  scoped(org: string): Store;
+  /** This and the rest need the `unscoped` grant. Given another plugin's transaction, the store joins it. */
+  unscoped(transaction?: Store): Store;
+  /**
+   * Commits these rows together, in one statement with those of other waiting callers. It rejects with an error whose
+   * `uncertain` is true when the connection failed, since the statement may have committed all the same.
+   */
+  batch(rows: readonly BatchRow[]): Promise<BatchResult>;
+  /** LISTEN on a server, for what other processes send. It reconnects by itself; what is sent meanwhile is lost. */
+  listen(channel: string, receive: (payload: string) => void): Promise<void>;
+  /** Applies the migrations that are due, under a lock. */
+  migrate(): Promise<void>;
+}

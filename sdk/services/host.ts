@@ -1,0 +1,75 @@
+import type { LockEntry } from '../../schemas/types/lock.ts';
+import type { Manifest } from '../../schemas/types/manifest.ts';
+import type { Org } from '../identity.ts';
+import type { JsonObject } from '../json.ts';
+import type { Points } from '../points.ts';
+
+/** A plugin as its manifest and lock entry describe it. Reading it loads no code. */
+export interface PluginInfo {
+  readonly id: string;
+  readonly folder: string;
+  /** With schemas that were given as paths read in. */
+  readonly manifest: Manifest;
+  readonly lock: LockEntry;
+  /** Whether its code is loaded. */
+  readonly active: boolean;
+  isOn(org: Org): boolean;
+  isGranted(grant: string): boolean;
+  /** The organisation's config with the schema's defaults. References to secrets are left as they are. */
+  configFor(org: Org): JsonObject;
+  /** Says what is wrong with a config, if anything. */
+  checkConfig(config: JsonObject): string | undefined;
+}
+
+export interface Contribution<Point extends keyof Points> {
+  readonly plugin: PluginInfo;
+  readonly name: string;
+  readonly spec: Points[Point]['spec'];
+  /** Activates the plugin if need be. */
+  load(): Promise<Points[Point]['handler']>;
+}
+
+export interface Contributions {
+  /** In the order of the lock. The array is the same until a plugin is installed. */
+  list<Point extends keyof Points>(point: Point): readonly Contribution<Point>[];
+  plugins(): readonly PluginInfo[];
+  /** Outside plugins that could not join the catalog, with the reason for each. */
+  broken(): ReadonlyMap<string, string>;
+  /** Checks that the plugin in a folder could join, given all that it asks for. Throws an error that says why not. */
+  inspect(folder: string): { manifest: Manifest; grants: string[] };
+  /** Asks `packages` again, and swaps the catalog. */
+  reload(): Promise<void>;
+}
+
+export interface Packages {
+  /** The lock entries of this installation's outside plugins, each with an absolute `source` that holds its files. */
+  installed(): Promise<Record<string, LockEntry>>;
+}
+
+export interface Keys {
+  /** Names the root key without revealing it. */
+  readonly id: string;
+  /** 32 bytes for a purpose. Two plugins never get the same key. */
+  derive(purpose: string): Buffer;
+}
+
+type LogMethod = (fields: JsonObject, message: string) => void;
+
+/** JSON lines, redacted. Put an error under `err`. */
+export interface Log {
+  info: LogMethod;
+  warn: LogMethod;
+  error: LogMethod;
+}
+
+export interface Redaction {
+  /** Removes the server's own secrets, and whatever has the shape of one. */
+  text(text: string): string;
+}
+
+export interface Settings {
+  /** The data folder, as an absolute path. It exists. */
+  readonly home: string;
+  /** The variables that the manifest lists under `env`. An empty one counts as unset. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+}

@@ -1,0 +1,59 @@
+import type { Audit } from './audit.ts';
+import type { Database } from './database.ts';
+import type { Budget, Callers, Context, Orgs, Policy, Router, Secrets } from './guards.ts';
+import type { Contributions, Keys, Log, Packages, Redaction, Settings } from './host.ts';
+import type { Journal, Sessions } from './journal.ts';
+import type { Blobs, Bus, ChatCompletions, Directory, Egress, Http, Identity, Jobs, Prices, Snapshots } from './platform.ts';
+import type { Events, Hooks, Models, Tools, Turns } from './turns.ts';
+
+export type * from './audit.ts';
+export type * from './database.ts';
+export type * from './guards.ts';
+export type * from './host.ts';
+export type * from './journal.ts';
+export type * from './platform.ts';
+export type * from './turns.ts';
+
+/** What the kernel offers. All but `log`, `redaction` and `settings` need a grant in the lock. */
+export interface OfferedServices {
+  turns: Turns;
+  tools: Tools;
+  models: Models;
+  audit: Audit;
+  events: Events;
+  hooks: Hooks;
+  contributions: Contributions;
+  keys: Keys;
+  log: Log;
+  redaction: Redaction;
+  settings: Settings;
+}
+
+/** What the kernel asks. A required plugin answers each. */
+export interface AskedServices {
+  journal: Journal;
+  orgs: Orgs;
+  callers: Callers;
+  policy: Policy;
+  budget: Budget;
+  router: Router;
+  context: Context;
+  secrets: Secrets;
+  blobs: Blobs;
+  bus: Bus;
+  packages: Packages;
+}
+
+/** Every service by name. A plugin adds its own by augmenting this interface. */
+export interface Services extends OfferedServices, AskedServices {
+  database: Database;
+  egress: Egress;
+  chatCompletions: ChatCompletions;
+  jobs: Jobs;
+  snapshots: Snapshots;
+  sessions: Sessions;
+  directory: Directory;
+  identity: Identity;
+  http: Http;
+  prices: Prices;
+}

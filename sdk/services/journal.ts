@@ -1,0 +1,164 @@
+import type { ResultEvent, Usage } from '../../schemas/types/event.ts';
+import type { Message } from '../../schemas/types/message.ts';
+import type { Caller, PermissionMode } from '../identity.ts';
+import type { JsonObject } from '../json.ts';
+import type { Page } from '../page.ts';
+import type { Ask, OpenRequest } from '../requests.ts';
+import type { ChainHead, ChainId, Salted, SealedEvent } from './audit.ts';
+import type { BatchRow, Store } from './database.ts';
+
+export interface SessionInfo extends Caller {
+  readonly id: string;
+  readonly kind: 'chat' | 'child' | 'call';
+  readonly parent?: string;
+  readonly title: string;
+  readonly mode: PermissionMode;
+  readonly createdAt: string;
+}
+
+/** What a turn may do. It is stored with a request or a waking note, so that any replica can carry on. */
+export interface TurnTerms {
+  readonly channel: string;
+  readonly model?: string;
+  readonly tools?: readonly string[];
+  /** Model calls allowed. Zero for a tool call made without the model. */
+  readonly iterations: number;
+  readonly timeoutMs: number;
+  readonly depth: number;
+}
+
+export interface ToolUse {
+  readonly id: string;
+  readonly name: string;
+  readonly input: JsonObject;
+  /** Why the arguments that were sent cannot be used. `input` is then only what is safe to show of them. */
+  readonly flaw?: { readonly code: string; readonly message: string };
+}
+
+export interface Suspension {
+  /** The pipeline asks before a tool has run, and a tool while it runs. */
+  readonly by: 'pipeline' | 'tool';
+  readonly ask: Ask;
+  /** The arguments as the hooks left them: exactly these run. */
+  readonly input: JsonObject;
+  readonly state?: unknown;
+}
+
+export interface ParkedCall {
+  readonly use: ToolUse;
+  readonly suspension?: Suspension;
+}
+
+export interface StoredRequest extends OpenRequest {
+  readonly terms: TurnTerms;
+  /** The first is the one that asks. */
+  readonly parked: readonly ParkedCall[];
+}
+
+export interface TurnRecord {
+  readonly id: string;
+  /** How many messages the session held before this turn. */
+  readonly from: number;
+  readonly idempotency?: { readonly key: string; readonly fingerprint: string };
+  readonly usage: Usage;
+  readonly costUsd: number;
+  /** Calls that may have changed something and have no stored outcome yet. */
+  readonly started: readonly { readonly id: string; readonly name: string }[];
+  /** Set once it has ended, with how many messages the session then held. */
+  readonly end?: { readonly result: Omit<ResultEvent, 'text'>; readonly to: number };
+}
+
+export interface SessionState {
+  readonly info: SessionInfo;
+  /** Goes up each time the lease is taken. */
+  readonly epoch: number;
+  readonly head: ChainHead;
+  readonly messages: readonly Message[];
+  /** The characters that the messages take when stored. */
+  readonly size: number;
+  readonly request?: StoredRequest;
+  /** Set while a turn holds the lease, or held it and was never closed. */
+  readonly lease?: { readonly turn: TurnRecord; readonly expired: boolean };
+}
+
+export interface StoredMessage extends Salted {
+  readonly seq: number;
+}
+
+/** All of it is stored or none, and only if the session still stands at `before`. */
+export interface Commit {
+  readonly before: SessionState;
+  readonly after: SessionState;
+  /** It holds the lease afterwards, unless it has an `end`. */
+  readonly turn: TurnRecord;
+  /** Take the lease, unless the member already runs `cap` turns. */
+  readonly acquire?: { readonly cap?: number };
+  readonly messages: readonly StoredMessage[];
+  readonly events: readonly SealedEvent[];
+  /** What became of the request in `before`, if it is not in `after`. */
+  readonly closed?: 'answered' | 'lapsed';
+  readonly notesRead: readonly string[];
+  /** Other owners' rows, such as usage and the check on rights. */
+  readonly rows: readonly BatchRow[];
+}
+
+export interface Receipt {
+  /** `stale`: the session has moved on. `rights`: the organisation has. `capacity`: past the cap. */
+  readonly refusal?: 'stale' | 'rights' | 'capacity';
+  readonly hasNotes: boolean;
+  readonly cancelled: boolean;
+}
+
+export interface Note {
+  readonly id: string;
+  readonly text: string;
+  /** The terms of the turn to start if the session is idle. */
+  readonly wake?: TurnTerms;
+}
+
+export interface Journal {
+  /** The idle session as this replica last saw it. It may be stale; a commit finds out. */
+  recall(id: string): SessionState | undefined;
+  load(id: string): Promise<SessionState | undefined>;
+  /** Outlasts a dropped connection, and rejects only when it cannot tell or cannot store. */
+  commit(commit: Commit): Promise<Receipt>;
+  /** The session and the turn that holds its lease, without the messages. */
+  status(id: string): Promise<Pick<SessionState, 'info' | 'lease'> | undefined>;
+  findTurn(session: string, by: { id: string } | { key: string }): Promise<TurnRecord | undefined>;
+  findRequest(id: string): Promise<{ session: string; state: 'open' | 'answered' | 'lapsed' } | undefined>;
+  /** Extends the leases of these turns, by session id, and names the turns that should stop. */
+  renew(
+    turns: ReadonlyMap<string, { readonly id: string }>,
+  ): Promise<{ session: string; turn: string; why: 'cancelled' | 'lost' }[]>;
+  /** Marks the running turn, for whichever replica runs it. */
+  cancel(session: string, turn: string): Promise<void>;
+  post(session: string, note: Note): Promise<void>;
+  notes(session: string): Promise<Note[]>;
+  /** Sessions with a dead turn, an expired request, or a waking note that nothing will read. */
+  overdue(): Promise<string[]>;
+  /** Seals one event under a lock on the head of an organisation's chain. */
+  appendToOrg(org: string, seal: (head: ChainHead) => SealedEvent, transaction?: Store): Promise<void>;
+  /** Where a chain ends, and the highest seq among its stored events and messages, all at one instant. */
+  extent(chain: ChainId): Promise<{ head: ChainHead; lastEvent: number; lastMessage: number }>;
+  /** These two return rows after a seq, in order: at most `limit`, and fewer when they are large. */
+  events(chain: ChainId, after: number, limit: number): Promise<SealedEvent[]>;
+  messages(session: string, after: number, limit: number): Promise<StoredMessage[]>;
+}
+
+type PageRequest = { readonly cursor?: string; readonly limit: number };
+
+/** A member's view of their own conversations. Anyone else's is a 404 `Problem`. */
+export interface Sessions {
+  /** `running` is set while a turn runs, with how many messages came before it. */
+  get(caller: Caller, id: string): Promise<SessionInfo & { running?: { turnId: string; from: number }; request?: OpenRequest }>;
+  /** Throws only if the id is somebody else's, or not a UUID. */
+  checkFree(caller: Caller, id: string): Promise<void>;
+  /** Newest first. The cursor is a UUID. */
+  list(caller: Caller, page: PageRequest): Promise<Page<SessionInfo>>;
+  /** Oldest first. The cursor is a number. */
+  messages(caller: Caller, id: string, page: PageRequest): Promise<Page<Message & { seq: number }>>;
+  /** Open requests, oldest first, without those of child sessions, which their parents pass up. The cursor is a UUID. */
+  requests(caller: Caller, page: PageRequest): Promise<Page<OpenRequest>>;
+  /** The session of one of the member's requests, open or not. */
+  sessionOf(caller: Caller, requestId: string): Promise<string>;
+}

@@ -1,0 +1,89 @@
+import type { PluginEvent, ResultEvent, TurnEvent, Usage } from '../../schemas/types/event.ts';
+import type { HookPayload, HookReply } from '../../schemas/types/hook.ts';
+import type { CallContext } from '../call.ts';
+import type { Caller, PermissionMode } from '../identity.ts';
+import type { JsonObject } from '../json.ts';
+import type { NamedTool } from '../points.ts';
+import type { Answer, OpenRequest } from '../requests.ts';
+
+/** `id` is `turnId:n`. The `result` event is the last. */
+export type Listener = (event: TurnEvent, id: string) => void;
+
+export interface TurnHandle {
+  readonly id: string;
+  /** Never rejects. `request` is set when the turn ended by asking. */
+  readonly done: Promise<ResultEvent & { request?: OpenRequest }>;
+  /** Replays what came after the event with this id (or all of the turn, or a snapshot), then follows. Returns a function that stops. */
+  subscribe(listener: Listener, after?: string): () => void;
+}
+
+export interface TurnOptions {
+  readonly caller: Caller;
+  /** A UUID. The first turn creates the session. */
+  readonly sessionId: string;
+  readonly channel: string;
+  readonly model?: string;
+  readonly permissionMode?: PermissionMode;
+  /** Narrows the turn to these tools. */
+  readonly tools?: readonly string[];
+  /** These can only lower the server's limits. */
+  readonly limits?: { readonly iterations?: number; readonly timeoutMs?: number };
+  /** Makes it a child: it has at most the parent's tools and mode, is cancelled with that call, and adds to its cost. */
+  readonly parent?: CallContext;
+}
+
+/** Each throws a `Problem` when it refuses. A turn goes on whether or not anyone listens. */
+export interface Turns {
+  /** Resolves once the message is committed. A repeated `idempotencyKey` returns the turn that it first started. */
+  start(options: TurnOptions & { text: string; idempotencyKey?: string }): Promise<TurnHandle>;
+  answer(options: {
+    caller: Caller;
+    sessionId: string;
+    requestId: string;
+    answer: Answer;
+    parent?: CallContext;
+    idempotencyKey?: string;
+  }): Promise<TurnHandle>;
+  /** Waits a few seconds for the turn to end. False when none was running. */
+  cancel(caller: Caller, sessionId: string): Promise<boolean>;
+  /** The running turn, on any replica; or, given the id of one of its events, that turn even if it has ended. */
+  subscribe(caller: Caller, sessionId: string, lastEventId?: string): Promise<TurnHandle | undefined>;
+  /** Stores a note that the session reads before its next model call. With `wake`, an idle session starts a turn for it. */
+  post(options: Omit<TurnOptions, 'permissionMode' | 'parent'> & { text: string; wake?: boolean }): Promise<void>;
+}
+
+export type ToolCallResult = { sessionId: string } & (
+  { output: unknown; isError: boolean; request?: undefined } | { request: OpenRequest }
+);
+
+export interface Tools {
+  /** What this member may call now, outside a conversation. */
+  list(caller: Caller): Promise<readonly NamedTool[]>;
+  /** Without `sessionId` the call gets a chain of its own. One that must be confirmed returns its stored request. */
+  call(options: {
+    caller: Caller;
+    channel: string;
+    sessionId?: string;
+    name: string;
+    input: JsonObject;
+  }): Promise<ToolCallResult>;
+  /** Calls from inside a running turn, on its chain. A call that would have to ask the member fails instead. */
+  callWithin(parent: CallContext, name: string, input: JsonObject): Promise<{ output: unknown; isError: boolean }>;
+}
+
+export interface Models {
+  /** One routed, budgeted and audited completion: on a running turn's chain, or for a caller on a chain of its own. */
+  complete(
+    on: CallContext | Caller,
+    request: { purpose: string; system: string; prompt: string; model?: string },
+  ): Promise<{ text: string; stop: 'end' | 'max_tokens' | 'refusal'; usage: Usage; costUsd: number }>;
+}
+
+export interface Events {
+  emit(within: CallContext, event: PluginEvent): void;
+}
+
+export interface Hooks {
+  /** Runs the organisation's hooks for an event, in order, and joins their replies. A hook that fails denies. */
+  fire(within: CallContext, payload: HookPayload): Promise<HookReply>;
+}
