@@ -6,7 +6,7 @@ import { memoise, type JsonSchema } from './json.ts';
 export type Validator = (value: unknown, path?: string) => string | undefined;
 
 function createAjv(useDefaults: boolean): Ajv2020 {
-  const options = { strict: false, strictNumbers: true, validateSchema: false, addUsedSchema: false, verbose: true };
+  const options = { strict: false, strictNumbers: true, validateSchema: false, verbose: true };
   const ajv = new Ajv2020({ ...options, useDefaults, logger: false, code: { optimize: false } });
   formats.default(ajv);
   return ajv;
@@ -32,18 +32,23 @@ function explain({ instancePath, keyword, params, message, parentSchema, propert
   return `${where} ${rule}.${hint ? ` ${hint}` : ''}`;
 }
 
-const compiler = (ajv: Ajv2020): ((schema: JsonSchema) => Validator) =>
-  memoise((schema) => {
-    // An asynchronous validator returns a promise, which would pass for "valid".
-    const validate = ajv.compile({ ...schema, $async: false });
+function compile(ajv: Ajv2020, schema: JsonSchema): Validator {
+  // An asynchronous validator returns a promise, which would pass for "valid".
+  const copy = { $id: 'urn:ffai:schema', ...schema, $async: false } as const;
+  try {
+    const validate = ajv.compile(copy);
     return (value, path = '') => (validate(value) ? undefined : explain(validate.errors![0]!, path));
-  });
+  } finally {
+    // Or Ajv would keep it for ever, and refuse the next one with the same id.
+    ajv.removeSchema(copy);
+  }
+}
 
 /** Compiles a schema once. Types are never coerced. */
-export const validatorFor: (schema: JsonSchema) => Validator = compiler(plain);
+export const validatorFor: (schema: JsonSchema) => Validator = memoise((schema) => compile(plain, schema));
 
 /** As `validatorFor`, and writes the schema's defaults into the value. */
-export const defaultingValidatorFor: (schema: JsonSchema) => Validator = compiler(filling);
+export const defaultingValidatorFor: (schema: JsonSchema) => Validator = memoise((schema) => compile(filling, schema));
 
 /** Says what is wrong with a schema itself. */
 export function checkSchema(schema: JsonSchema, path: string): string | undefined {

@@ -7,6 +7,7 @@ const POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-
 
 /** Sends a file of the built page. Those under assets/ have a hash in their names, so they never change. */
 export function sendFile({ raw, response }: RouteRequest, path: string): Promise<void> {
+  response.statusCode = 200;
   return new Promise((resolve, reject) => {
     send(raw, encodeURI(path.toWellFormed()), { root: ROOT, index: false, cacheControl: false })
       .on('error', () => reject(notFound('file')))

@@ -20,7 +20,13 @@ export function validateOutput({ tool }: Call, output: unknown): void {
 export async function runPostHooks({ turn, tool, input, depth, signal }: Call, output: unknown): Promise<unknown> {
   const payload = { event: 'PostToolUse', tool: tool.name, effect: tool.effect, input, output } as const;
   if (hooksFor(turn, payload).length === 0) return output;
-  const reply = await fireHooks(turn, { ...payload, output: asJson(output) }, depth, signal);
+  // A write that finished has a result worth keeping, even in a cancelled turn. The hooks' own time limit bounds the wait.
+  const reply = await fireHooks(
+    turn,
+    { ...payload, output: asJson(output) },
+    depth,
+    tool.effect === 'read' ? signal : new AbortController().signal,
+  );
   if (reply.decision === 'deny') throw withheld('security', 'output_withheld', reply.reason ?? 'A hook refused it.');
   return reply.output === undefined ? output : reply.output;
 }

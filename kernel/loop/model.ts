@@ -91,9 +91,16 @@ async function attempt(turn: Turn, route: Route, question: Question): Promise<At
   // A provider that refused the request charges nothing for it; one that was left in mid-reply does.
   const isEstimate = !reply?.usage && (reply !== undefined || draft.hasOutput || draft.signal.aborted);
   const usage = reply?.usage ?? (isEstimate ? estimate(request, said, reply?.calls ?? []) : NO_USAGE);
-  const { costUsd, rows } = await turn.core.ask('The budget', turn.asked.budget.charge(spendOf(turn, route), usage));
+  let costUsd = 0;
+  try {
+    const charged = await turn.core.ask('The budget', turn.asked.budget.charge(spendOf(turn, route), usage));
+    turn.ledger.attach(charged.rows);
+    costUsd = charged.costUsd;
+  } catch (thrown) {
+    // The turn ends, but the call was made, so it is still audited.
+    [reply, error] = [undefined, thrown];
+  }
   turn.spend(usage, costUsd);
-  turn.ledger.attach(rows);
   const stop = reply?.stop ?? (error instanceof Stop ? error.subtype : isModelError(error) ? error.code : 'error');
   const audit = {
     costUsd,

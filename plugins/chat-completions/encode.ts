@@ -53,9 +53,12 @@ function wireMessages({ role, content, refusal, opaque }: Message, isOwn: boolea
   ];
 }
 
-const encoder = (isOwn: boolean): ((message: Message) => Buffer) =>
+/** Not `Buffer.from`, whose results share a pool: each one that is kept would keep a whole slab alive. */
+const utf8 = new TextEncoder();
+
+const encoder = (isOwn: boolean): ((message: Message) => Uint8Array) =>
   memoise((message) =>
-    Buffer.from(
+    utf8.encode(
       wireMessages(message, isOwn)
         .map((wire) => `,${json(wire)}`)
         .join(''),
@@ -70,7 +73,7 @@ const oneTool = memoise(({ name, description, input }: ToolDefinition) =>
   }),
 );
 const ending = memoise((tools: readonly ToolDefinition[]) =>
-  Buffer.from(tools.length > 0 ? `],"tools":[${tools.map(oneTool).join()}]}` : ']}'),
+  utf8.encode(tools.length > 0 ? `],"tools":[${tools.map(oneTool).join()}]}` : ']}'),
 );
 
 /** Mistral's models refuse a user message straight after a tool result, as a cancelled turn leaves them. */
@@ -79,7 +82,7 @@ const BRIDGE = Buffer.from(',{"role":"assistant","content":"(No reply.)"}');
 
 export function encodeRequest(provider: string, { model, system, messages, tools }: ModelRequest): Buffer {
   const start = `{"model":${json(model)},"stream":true,"stream_options":{"include_usage":true},"messages":[{"role":"system","content":${json(system)}}`;
-  const parts: Buffer[] = [Buffer.from(start)];
+  const parts: Uint8Array[] = [Buffer.from(start)];
   const [own, needsBridge] = [`${provider}/${model}`, NEEDS_BRIDGE.test(model)];
   let followsResult = false;
   for (const message of messages) {

@@ -1,0 +1,125 @@
+import assert from 'node:assert/strict';
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { envOf, ffai, fixture, serve } from '../support/process.js';
+import { anyStorage, describeOnBoth, newFolder } from '../support/storage.js';
+import { sessionOf } from '../support/turns.js';
+
+function greeter(greeting, fields, files = {}) {
+  const folder = newFolder();
+  const tools = { greet: { description: 'Greets.', effect: 'read', input: { type: 'object' } } };
+  const manifest = {
+    id: 'greeter',
+    version: '1.0.0',
+    sdk: 1,
+    description: 'Greets.',
+    main: 'index.js',
+    contributes: { tools },
+    ...fields,
+  };
+  const all = {
+    'plugin.json': JSON.stringify(manifest),
+    'index.js': `export default () => ({ tools: { greet: () => '${greeting}' }, cli: { wave: ({ print }) => print('o/') } });`,
+    ...files,
+  };
+  for (const [name, text] of Object.entries(all)) writeFileSync(join(folder, name), text);
+  return folder;
+}
+
+describeOnBoth('The command line', (storage) => {
+  let env, server, member;
+  const greet = async () => (await sessionOf(member.client).say('call greeter_greet')).outputs[0];
+  before(async () => (env = envOf(await storage())));
+  after(() => server?.kill());
+
+  it('adds a plugin while no server runs, which can then import the SDK', async () => {
+    const copy = newFolder();
+    cpSync(fixture('delegate'), copy, { recursive: true });
+    assert.match(
+      (await ffai(env, 'plugin', 'add', copy, '--trust')).out,
+      /Added delegate 1\.0\.0 .*\nIt is granted: turns, tools, events\./,
+    );
+    rmSync(copy, { recursive: true });
+    server = await serve(env);
+    const { client } = await server.addMember({ delegate: {} });
+    assert.deepEqual((await client.request('POST', '/api/delegate/call', { name: 'notebook_list', input: {} })).output, {
+      entries: [],
+    });
+  });
+
+  it('adds one while the server runs, off until it is enabled, and replaces it', async () => {
+    assert.equal((await ffai(env, 'plugin', 'add', greeter('Hello'), '--trust')).code, 0);
+    assert.match((await ffai(env, 'plugin', 'list')).out, /^greeter +1\.0\.0 +[0-9a-f]{12} +off +Greets\.$/m);
+    member = await server.addMember();
+    assert.equal(await greet(), undefined);
+    member = await server.addMember({ greeter: {} });
+    assert.equal(await greet(), 'Hello');
+    const contributes = {
+      tools: { greet: { description: 'Greets.', effect: 'read', input: { type: 'object' } } },
+      cli: { wave: { description: 'Waves.' } },
+    };
+    assert.match((await ffai(env, 'plugin', 'add', greeter('Hi', { contributes }), '--trust')).out, /^Replaced/);
+    assert.equal((await ffai(env, 'wave')).out, 'o/\n');
+    member = await server.addMember({ greeter: {} });
+    assert.equal(await greet(), 'Hi');
+  });
+
+  it('refuses a plugin that is not trusted or not sound, and keeps the one before', async () => {
+    const REFUSED = [
+      [[greeter('No')], /Pass --trust/],
+      [[join(newFolder(), 'nothing'), '--trust'], /plugin\.json: the file does not exist/],
+      [[greeter('No', { id: 'policy' }), '--trust'], /\/id "policy" is taken/],
+      [[greeter('No', { config: { type: 'obect' } }), '--trust'], /plugin\.json: \/config\/type must be "array" or/],
+      [
+        [
+          greeter('No', { contributes: { migrations: { first: { sql: 'first.sql' } } } }, { 'first.sql': 'create tabel x ()' }),
+          '--trust',
+        ],
+        /first\.sql of plugin greeter: syntax error/,
+      ],
+    ];
+    for (const [args, expected] of REFUSED) {
+      const { code, err } = await ffai(env, 'plugin', 'add', ...args);
+      assert.equal(code, 1);
+      assert.match(err, expected);
+    }
+    member = await server.addMember({ greeter: {} });
+    assert.equal(await greet(), 'Hi');
+  });
+
+  it('runs the pinned bytes, whatever happens to the copy in the data folder', async () => {
+    await server.kill('SIGTERM');
+    const cache = join(env.FFAI_HOME, 'packages');
+    for (const digest of readdirSync(cache).filter((name) => name.length === 64))
+      writeFileSync(join(cache, digest, 'index.js'), 'throw new Error("Edited.");');
+    await server.start();
+    assert.equal(await greet(), 'Hi');
+  });
+
+  it('prints a sign-in link for a member', async () => {
+    const {
+      member: { email },
+    } = await member.client.me();
+    const token = /#link=(\S+)/.exec((await ffai(env, 'link', email.toUpperCase())).out)[1];
+    assert.equal((await fetch(`${server.url}/api/sign-in`, { method: 'POST', body: JSON.stringify({ token }) })).status, 204);
+  });
+});
+
+describe('A setting that cannot work', () => {
+  const SETTINGS = [
+    [{ DATABASE_URL: 'postgres://127.0.0.1/x', FFAI_ROOT_KEY: '' }, /DATABASE_URL needs FFAI_ROOT_KEY/],
+    [{ DATABASE_URL: 'mysql://x' }, /DATABASE_URL must look like/],
+    [{ FFAI_ROOT_KEY: 'abc' }, /32 bytes in hex/],
+    [{ FFAI_AGENT_TURN_HARD_TIMEOUT_MS: '15m' }, /whole number of milliseconds/],
+    [{ FFAI_OPERATOR_KEY: 'short' }, /32 characters or more/],
+    [{ FFAI_MODEL: 'gpt-4o' }, /must be provider\/model/],
+    [{ PORT: 'eighty' }, /PORT is "eighty"/],
+  ];
+  for (const [setting, expected] of SETTINGS) {
+    it(`stops the start with a message: ${JSON.stringify(setting)}`, async () => {
+      const { code, err, out } = await ffai(envOf(await anyStorage(), setting), 'serve');
+      assert.deepEqual([code, out], [1, '']);
+      assert.match(err, expected);
+    });
+  }
+});

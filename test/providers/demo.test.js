@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import { useLab } from '../support/lab.js';
+import { refused } from '../support/turns.js';
+
+describe('The demo, while no model is configured', () => {
+  const lab = useLab({ env: { FFAI_MODEL: undefined } });
+
+  it('says that it is one, costs nothing, and drives real tools', async () => {
+    const hello = await lab.session.say('Hello');
+    assert.match(hello.text, /^\[Demo\] I follow a short script/);
+    assert.deepEqual([hello.result.model, hello.result.costUsd], ['demo/demo', 0]);
+    await lab.session.answer(await lab.session.say('Save a note: buy milk'));
+    assert.match((await lab.session.say('Show my notes')).text, /\[Demo\] Your notebook holds:\n\n- buy milk$/);
+    assert.match(
+      (await lab.session.answer(await lab.session.say('Ask me a question'), { text: 'Blue' })).text,
+      /You answered: Blue/,
+    );
+    assert.deepEqual((await lab.session.say('call lab_read {"n": 1}')).outputs, [{ ok: 'read' }]);
+    await lab.session.say('Plan my day');
+    await lab.session.say('Plan my day');
+    assert.equal((await lab.member.client.request('GET', `/api/sessions/${lab.session.id}/todos`)).todos.length, 3);
+    await lab.session.assertSound();
+  });
+
+  it("keeps a notebook from the member's colleagues", async () => {
+    const [{ id }] = (await lab.session.answer(await lab.session.say('Save a note: private'))).outputs;
+    const theirs = lab.newSession(await lab.server.addMember({ org: lab.member.caller.org }));
+    const remove = async (session) =>
+      (await session.answer(await session.say(`call notebook_delete {"id": "${id}"}`))).outputs[0];
+    assert.deepEqual(
+      [(await theirs.say('Show my notes')).outputs, (await remove(theirs)).code],
+      [[{ entries: [] }], 'not_found'],
+    );
+    assert.deepEqual(await remove(lab.session), { deleted: id });
+  });
+});
+
+describe('The demo, once a model is configured', () => {
+  const lab = useLab();
+
+  it('cannot be chosen', () => refused(lab.session.say('Hello', { model: 'demo/demo' }), 400, 'unknown_model'));
+});

@@ -1,0 +1,54 @@
+// `npm test [FILE...] [--grep TEXT] [--bail]`. It starts a PostgreSQL server if the machine has one, and names the suites that
+// it has to skip. With FFAI_TEST_STRICT set, a skip for want of a program is a failure.
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { startTestServer } from 'ffai-agent/sdk/testing';
+import Mocha from 'mocha';
+import { findPostgres, startPostgres } from './support/postgres.js';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { grep: { type: 'string' }, reporter: { type: 'string' }, bail: { type: 'boolean' } },
+});
+const everyFile = () =>
+  readdirSync(import.meta.dirname, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && entry.name !== 'bench')
+    .flatMap(({ name }) =>
+      readdirSync(join(import.meta.dirname, name), { recursive: true }).map((path) => join(import.meta.dirname, name, path)),
+    )
+    .filter((path) => path.endsWith('.test.js'));
+
+const scratch = (process.env.FFAI_TEST_SCRATCH = mkdtempSync(join(tmpdir(), 'ffai-tests-')));
+const postgres = findPostgres() && (await startPostgres());
+if (postgres) process.env.FFAI_TEST_POSTGRES = postgres.url;
+
+try {
+  // Making an embedded database takes seconds, so suites copy this one.
+  await (await startTestServer({ home: mkdtempSync(join(scratch, 'template-')) })).stop();
+
+  const mocha = new Mocha({
+    ...values,
+    timeout: 60_000,
+    slow: 2000,
+    forbidOnly: true,
+    parallel: true,
+    jobs: Math.max(2, Math.min(4, availableParallelism())),
+  });
+  mocha.files = positionals.length > 0 ? positionals.map((path) => resolve(path)) : everyFile();
+  const skipped = new Set();
+  const { stats } = await new Promise((done) => {
+    const runner = mocha.run(() => done(runner));
+    runner.on('pending', (test) => skipped.add(/^.*\(needs [^)]*\)/.exec(test.fullTitle())?.[0] ?? test.fullTitle()));
+  });
+
+  for (const suite of skipped) console.log(`Skipped: ${suite}`);
+  const forbidden = process.env.FFAI_TEST_STRICT ? [...skipped].filter((suite) => !suite.endsWith('(needs the corpus)')) : [];
+  if (forbidden.length > 0) console.log('These skips count as failures, because FFAI_TEST_STRICT is set.');
+  console.log(`${stats.passes} passed, ${stats.failures + forbidden.length} failed, ${stats.pending} skipped`);
+  process.exitCode = stats.failures + forbidden.length > 0 || stats.passes === 0 ? 1 : 0;
+} finally {
+  postgres?.stop();
+  rmSync(scratch, { recursive: true, force: true });
+}

@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { cpSync, mkdtempSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import pg from 'pg';
+import { describeWith } from './needs.js';
+
+const scratch = process.env.FFAI_TEST_SCRATCH;
+
+export const newFolder = () => mkdtempSync(join(scratch, 'folder-'));
+
+export async function sql(url, text, values) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return client
+    .query(text, values)
+    .then(({ rows }) => rows)
+    .finally(() => client.end());
+}
+
+/** Each gives `{home, env}` for an installation with no organisation yet. */
+export const STORAGE = {
+  async embedded() {
+    const home = newFolder();
+    cpSync(
+      join(
+        scratch,
+        readdirSync(scratch).find((name) => name.startsWith('template-')),
+      ),
+      home,
+      { recursive: true },
+    );
+    return { home, env: {} };
+  },
+  async server() {
+    const name = `test_${randomUUID().replaceAll('-', '')}`;
+    await sql(`${process.env.FFAI_TEST_POSTGRES}/postgres`, `create database ${name}`);
+    return { home: newFolder(), env: { DATABASE_URL: `${process.env.FFAI_TEST_POSTGRES}/${name}` } };
+  },
+};
+
+/** For suites that do not depend on which database it is. A server starts faster. */
+export const anyStorage = process.env.FFAI_TEST_POSTGRES ? STORAGE.server : STORAGE.embedded;
+
+export function describeOnBoth(title, suite) {
+  describe(`${title}, on the embedded database`, () => suite(STORAGE.embedded));
+  describeWith('PostgreSQL', `${title}, on a server`, () => suite(STORAGE.server));
+}
