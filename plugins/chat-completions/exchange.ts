@@ -1,5 +1,4 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceParser } from 'eventsource-parser';
 import { ModelError, isProblem, messageOf, type ModelReply, type ModelSink } from 'ffai-agent/sdk';
 import type { Dispatcher } from 'undici';
@@ -17,7 +16,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   readonly reply: Promise<ModelReply>;
   readonly #decoder: Decoder;
   readonly #signal: AbortSignal;
-  readonly #text = new StringDecoder();
+  readonly #text = new TextDecoder();
   readonly #parser: EventSourceParser;
   #resolve!: (reply: ModelReply) => void;
   #reject!: (error: unknown) => void;
@@ -53,8 +52,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(_controller: unknown, bytes: Buffer): void {
-    if (this.#failure) this.#failure.body = (this.#failure.body + this.#text.write(bytes)).slice(0, MOST_ERROR_CHARS);
-    else this.#feed(this.#text.write(bytes));
+    const text = this.#text.decode(bytes, { stream: true });
+    if (this.#failure) this.#failure.body = (this.#failure.body + text).slice(0, MOST_ERROR_CHARS);
+    else this.#feed(text);
     if ((this.#bytes += bytes.length) > MOST_STREAM_BYTES)
       this.#fail(new ModelError('model_bad_stream', "The model's stream is too large."));
   }

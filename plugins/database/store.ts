@@ -75,7 +75,7 @@ function tableOf(engine: Engine, em: EntityManager, entity: Entity<Row>, org: st
   return {
     find,
     findOne: async (where) => (await find(where, { limit: 1 }))[0],
-    count: (where) => em.count(schema, scope(where)).catch(explain),
+    count: async (where) => em.count(schema, scope(where)).catch(explain),
     insert: async (...rows) => void (rows.length > 0 && (await em.insertMany(schema, rows.map(own)).catch(explain))),
     async upsert(row) {
       const insert = em
@@ -86,8 +86,8 @@ function tableOf(engine: Engine, em: EntityManager, entity: Entity<Row>, org: st
       const { affectedRows } = await (org === undefined ? insert : insert.where({ org })).execute('run').catch(explain);
       if (affectedRows === 0) throw new Problem(409, 'already_exists', 'That id is taken.');
     },
-    update: (where, change) => em.nativeUpdate(schema, scope(where), own(change)).catch(explain),
-    delete: (where) => em.nativeDelete(schema, scope(where)).catch(explain),
+    update: async (where, change) => em.nativeUpdate(schema, scope(where), own(change)).catch(explain),
+    delete: async (where) => em.nativeDelete(schema, scope(where)).catch(explain),
   };
 }
 

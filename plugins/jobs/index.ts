@@ -44,13 +44,11 @@ export default definePlugin<'database' | 'contributions' | 'log'>(({ database, c
     startup: {
       // Off the path to listening, and repeated so that it finds plugins that are installed later.
       workers() {
-        watch = setInterval(
-          () =>
-            (working ??= work()
-              .catch(report)
-              .finally(() => (working = undefined))),
-          1000,
-        ).unref();
+        const look = (): void =>
+          void (working ??= work()
+            .catch(report)
+            .finally(() => (working = undefined)));
+        watch = setInterval(look, 1000).unref();
       },
     },
     services: {

@@ -67,7 +67,10 @@ describeOnBoth('Following a turn', (storage) => {
   it('holds a slow client back with a bounded buffer, and catches it up with a snapshot', async () => {
     const COUNT = 20_000;
     lab.tools.read = async (_input, call) => {
-      for (let n = 1; n <= COUNT; n++) if (void call.progress('x'.repeat(2000)) || n % 100 === 0) await sleep(1);
+      for (let n = 1; n <= COUNT; n++) {
+        call.progress('x'.repeat(2000));
+        if (n % 100 === 0) await sleep(1);
+      }
       return 'finished';
     };
     lab.model.script({ text: 'Working.', ...calls('read') }, 'Done.');

@@ -13,6 +13,7 @@ const PRESENT = {
   PostgreSQL: process.env.FFAI_TEST_POSTGRES,
   Chromium: chromium,
   strace: onPath(['strace']),
+  jq: onPath(['jq']) && onPath(['curl']),
   'the corpus': existsSync(corpus),
 };
 
