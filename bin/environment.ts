@@ -37,8 +37,6 @@ function rootKeyOf(env: Env, home: string): Buffer {
 }
 
 export function optionsFrom(env: Env): KernelOptions {
-  const home = homeOf(env);
-  mkdirSync(home, { recursive: true, mode: 0o700 });
   const timeout = env.FFAI_AGENT_TURN_HARD_TIMEOUT_MS;
   if (timeout && !(/^[1-9]\d*$/.test(timeout) && Number(timeout) < 2 ** 31)) {
     throw new Error(
@@ -46,5 +44,10 @@ export function optionsFrom(env: Env): KernelOptions {
     );
   }
   const lockFile = join(import.meta.dirname, '../plugins.lock.json');
-  return { lockFile, home, env, rootKey: rootKeyOf(env, home), limits: timeout ? { turnMs: Number(timeout) } : {} };
+  const home = (): string => (mkdirSync(homeOf(env), { recursive: true, mode: 0o700 }), homeOf(env));
+  const rootKeys: KernelOptions['rootKeys'] = () => ({
+    current: rootKeyOf(env, home()),
+    previous: env.FFAI_ROOT_KEY_PREVIOUS ? parseKey(env.FFAI_ROOT_KEY_PREVIOUS, 'FFAI_ROOT_KEY_PREVIOUS') : undefined,
+  });
+  return { lockFile, home, env, rootKeys, limits: timeout ? { turnMs: Number(timeout) } : {} };
 }

@@ -1,10 +1,10 @@
 import { Problem, notFound } from '../sdk/index.ts';
-import type { AskedServices, Awaitable, CallContext, Caller, Log, Rights } from '../sdk/index.ts';
+import type { AskedServices, Awaitable, CallContext, Caller, Log, Rights, SessionInfo } from '../sdk/index.ts';
 import type { Sealer } from './audit/chain.ts';
 import { within } from './deadline.ts';
 import type { Host } from './host/host.ts';
 import { ASKED } from './host/wiring.ts';
-import type { Redactors } from './invoke/redact.ts';
+import type { Redactors } from './invoke/redactors.ts';
 import type { Limits } from './limits.ts';
 import type { Turn } from './loop/turn.ts';
 
@@ -49,7 +49,7 @@ export class Core implements Parts {
 
   async rightsOf(asked: AskedServices, caller: Caller): Promise<Rights> {
     const rights = await this.ask('The directory', asked.callers.rights(caller));
-    if (!rights) throw new Problem(403, 'not_a_member', 'The caller is no longer a member of this organisation.');
+    if (!rights) throw new Problem(403, 'not_a_member', 'The member or their organisation has been suspended or removed.');
     return rights;
   }
 
@@ -61,7 +61,7 @@ export class Core implements Parts {
   }
 }
 
-/** Another organisation's session, and a colleague's, look like none at all. */
-export function checkOwner(caller: Caller, session: Caller | undefined): void {
-  if (session?.org !== caller.org || session.member !== caller.member) throw notFound('session');
+/** Another organisation's session, a colleague's and an erased one look like none at all. */
+export function checkOwner(caller: Caller, session: SessionInfo | undefined): void {
+  if (session?.org !== caller.org || session.member !== caller.member || session.erased) throw notFound('session');
 }

@@ -1,12 +1,12 @@
 import { destination, pino, type DestinationStream } from 'pino';
-import { Problem, schemas, type Contributions, type PluginEvent, type Services } from '../sdk/index.ts';
+import { Problem, schemas, type Contributions, type Keys, type PluginEvent, type Services } from '../sdk/index.ts';
 import { Sealer } from './audit/chain.ts';
 import { auditService } from './audit/service.ts';
 import { Core } from './core.ts';
 import { Host, type HostOptions, type Offers } from './host/host.ts';
-import { keysFor } from './host/keys.ts';
+import { Keyring, type RootKeys } from './host/keys.ts';
 import { fireHooks } from './invoke/hooks.ts';
-import { Redactors } from './invoke/redact.ts';
+import { Redactors } from './invoke/redactors.ts';
 import { LIMITS, type Limits } from './limits.ts';
 import { modelService, toolService } from './loop/outside.ts';
 import { TurnService } from './loop/service.ts';
@@ -16,8 +16,9 @@ export { Plugin } from './host/plugin.ts';
 export type { Limits };
 
 export interface KernelOptions extends HostOptions {
-  readonly home: string;
-  readonly rootKey: Buffer;
+  /** These two are called when first needed, so that a command which needs neither leaves no data folder behind. */
+  home(): string;
+  rootKeys(): RootKeys;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly limits?: Partial<Limits>;
   /** Where log lines go. The default is standard error. */
@@ -36,12 +37,28 @@ const PLUGIN_EVENTS = (schemas.event.$defs.PluginEvent!.properties as { type: { 
 
 /** Reads the lock and the manifests, and checks the wiring. No plugin's code runs until something needs it. */
 export function createKernel(options: KernelOptions): Kernel {
-  const { home, rootKey, env } = options;
+  const { env } = options;
+  let keyring: Keyring | undefined;
+  let rootSecrets: string[] = [];
+  function keysFor(owner: string): Keys {
+    if (!keyring) {
+      const roots = options.rootKeys();
+      [keyring, rootSecrets] = [new Keyring(roots), [roots.current, roots.previous].map((key) => key?.toString('hex') ?? '')];
+      redactors.reset();
+    }
+    return keyring.keysFor(owner);
+  }
+  /** The variables that are set and that one of these names matches. */
+  const variables = (names: string[]): [string, string][] =>
+    Object.entries(env).filter(
+      (entry): entry is [string, string] =>
+        !!entry[1] && names.some((name) => (name.endsWith('*') ? entry[0].startsWith(name.slice(0, -1)) : entry[0] === name)),
+    );
   const redactors = new Redactors(() => {
     const secret = host
       .plugins()
       .flatMap(({ manifest }) => Object.entries(manifest.env ?? {}).filter(([, variable]) => variable.secret));
-    return [rootKey.toString('hex'), ...secret.map(([name]) => env[name] ?? '')];
+    return [...rootSecrets, ...variables(secret.map(([name]) => name)).map(([, value]) => value)];
   });
   const log = pino(
     { hooks: { streamWrite: (line) => redactors.line(line) } },
@@ -55,10 +72,13 @@ export function createKernel(options: KernelOptions): Kernel {
       cancel: turns.cancel,
       subscribe: turns.subscribe,
       post: turns.post,
+      setModes: turns.setModes,
+      erase: turns.erase,
     }),
     tools: () => toolService(core, turns),
     models: () => modelService(core, turns),
-    audit: () => auditService(core),
+    // The journal is loaded now, since loading it later could fall inside a transaction.
+    audit: async () => auditService(core, await host.service('journal')),
     hooks: () => ({ fire: async (within, payload) => fireHooks(core.turnOf(within), payload, within.depth + 1, within.signal) }),
     events: () => ({
       emit(within, event) {
@@ -69,12 +89,16 @@ export function createKernel(options: KernelOptions): Kernel {
       },
     }),
     contributions: () => contributions,
-    keys: (plugin) => keysFor(rootKey, plugin?.id ?? '@operator'),
-    redaction: () => ({ text: (text) => redactors.latest('').prose(text) }),
+    keys: (plugin) => keysFor(plugin?.id ?? '@operator'),
+    redaction: () => ({
+      text: (text) => redactors.latest('').prose(text),
+      json: <T>(value: T) => redactors.latest('').json(value).value as T,
+    }),
     log: (plugin) => log.child({ plugin: plugin?.id }),
     settings: (plugin) => ({
-      home,
-      env: Object.fromEntries(Object.keys(plugin?.manifest.env ?? {}).map((name) => [name, env[name] || undefined])),
+      home: options.home(),
+      plugin: plugin!,
+      env: Object.fromEntries(variables(Object.keys(plugin?.manifest.env ?? {}))),
     }),
   };
   const host: Host = new Host(options, offers);
@@ -83,7 +107,7 @@ export function createKernel(options: KernelOptions): Kernel {
     log,
     redactors,
     limits: { ...LIMITS, ...options.limits },
-    sealer: new Sealer(keysFor(rootKey, '@kernel')),
+    sealer: new Sealer(() => keysFor('@kernel')),
   });
   const turns = new TurnService(core);
   const contributions: Contributions = {

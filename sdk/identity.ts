@@ -8,6 +8,7 @@ export interface Caller {
 
 export interface Member {
   readonly id: string;
+  readonly kind: 'person' | 'service';
   readonly email: string;
   readonly name: string;
   readonly roles: readonly string[];
@@ -15,6 +16,10 @@ export interface Member {
   readonly permissions: readonly string[];
   readonly dataScope: 'own' | 'department' | 'department_and_below' | 'organisation';
   readonly department?: string;
+  /** The departments whose records the data scope covers. `scopeFilter` turns the scope into a query's condition. */
+  readonly departments: readonly string[];
+  /** Goes up at each suspension, which ends the keys and browser sessions of earlier generations. */
+  readonly generation: number;
   /** A BCP 47 tag. */
   readonly language: string;
   /** An IANA name. */
@@ -27,7 +32,16 @@ export interface Org {
   readonly name: string;
   readonly version: number;
   /** Only what an admin has set. `PluginInfo` adds the defaults. */
-  readonly plugins: ReadonlyMap<string, { readonly enabled: boolean; readonly config: JsonObject }>;
+  readonly plugins: ReadonlyMap<string, PluginSetting>;
+}
+
+export interface PluginSetting {
+  readonly enabled: boolean;
+  readonly config: JsonObject;
+  /** When there are any, only members with one of these roles get the plugin. */
+  readonly pilotRoles: readonly string[];
+  readonly setBy: Actor;
+  readonly setAt: string;
 }
 
 /** A caller's rights as they stand now. The same object is returned until they change. */
@@ -37,7 +51,15 @@ export interface Rights {
 }
 
 /** Who made an HTTP request. */
-export type Principal = { readonly kind: 'operator' } | ({ readonly kind: 'member'; readonly by: 'key' | 'cookie' } & Rights);
+export type Principal = { readonly kind: 'operator' } | MemberPrincipal;
+
+/** With a key that has scopes, `member.permissions` holds only those that the scopes cover. */
+export interface MemberPrincipal extends Rights {
+  readonly kind: 'member';
+  readonly by: 'key' | 'cookie';
+  readonly scopes?: readonly string[];
+  readonly expiresAt?: Date;
+}
 
 /** Who an audit event names. */
 export type Actor = 'operator' | 'system' | `member:${string}`;

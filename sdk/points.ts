@@ -5,6 +5,8 @@ import type { CallContext, ToolCall } from './call.ts';
 import type { Actor, Caller, Org, Principal, Rights } from './identity.ts';
 import type { JsonObject, JsonSchema } from './json.ts';
 import type { Provider } from './provider.ts';
+import type { TrailSource } from './services/audit.ts';
+import type { Situation } from './services/guards.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -20,10 +22,18 @@ export interface RouteSpec {
   access?: string[];
   /** Makes it a list with `?cursor=` and `?limit=`, and says what its cursors look like. `reply` then describes one item. */
   list?: 'number' | 'uuid' | 'text';
+  /** The schemas of query parameters, which are all text. Any other parameter is refused. */
+  query?: Record<string, JsonSchema>;
   body?: JsonSchema;
+  /** The body is a file of this media type, such as `text/csv`. */
+  upload?: string;
+  /** The media types of the files that it can answer with. */
+  download?: string[];
   reply?: JsonSchema;
   /** The status of a reply with a body. The default is 200; a handler that returns nothing gives 204. */
   status?: number;
+  /** It speaks SCIM, which has its own media type and form of errors. */
+  errors?: 'scim';
   /** It can answer with server-sent events. */
   stream?: boolean;
 }
@@ -40,6 +50,14 @@ export interface RouteRequest {
   readonly page: { readonly cursor?: string; readonly limit: number };
   /** Reads and validates the body. Check that the caller may see the object first: 404 comes before 400. */
   body<T>(): Promise<T>;
+  bytes(): Promise<Buffer>;
+  readonly query: Readonly<Record<string, string | undefined>>;
+  /** The client's IP address, as the trusted proxies report it. */
+  readonly address: string;
+  /** Answers with a file, as fast as the client reads it. */
+  download(name: string, type: string, chunks: AsyncIterable<string>): Promise<void>;
+  /** Answers with a CSV file that spreadsheets open as UTF-8, and in which no cell becomes a formula. */
+  downloadCsv(name: string, columns: readonly string[], rows: Iterable<object> | AsyncIterable<object>): Promise<void>;
   readonly raw: IncomingMessage;
   /** For headers. A handler that sends the head itself owns the response from then on. */
   readonly response: ServerResponse;
@@ -69,6 +87,14 @@ export interface Points {
   /** Applied in the order of the manifest, without loading the plugin. */
   migrations: { spec: { sql: string }; handler: never };
   routes: { spec: RouteSpec; handler: (request: RouteRequest) => unknown };
+  /** Permission codes. `roles` names the built-in roles that hold one unless an admin says otherwise. */
+  permissions: { spec: { description: string; roles?: ('member' | 'auditor')[] }; handler: never };
+  /** Kinds of condition for a tool's `availability`. Anything but `true` makes the tool unavailable. */
+  conditions: { spec: DescribedSpec; handler: (value: unknown, situation: Situation) => Awaitable<boolean> };
+  /** What becomes of a table's rows. One with an `org` column is exported and deleted with its organisation unless this says otherwise. */
+  tables: { spec: { private?: boolean; outlastsOrg?: boolean; erasedWith?: ('member' | 'session')[] }; handler: never };
+  /** Where `ffai audit verify` finds the stored trail of each organisation. */
+  trails: { spec: DescribedSpec; handler: () => AsyncIterable<[org: string, source: TrailSource]> };
   /** Text that must not change during a session, so that the provider's cache holds. */
   promptSections: { spec: { text: string }; handler: never };
   /** `cron` has five fields, in UTC. A job can run again after a crash. */

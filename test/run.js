@@ -30,7 +30,7 @@ try {
 
   const mocha = new Mocha({
     ...values,
-    timeout: 60_000,
+    timeout: Number(process.env.FFAI_TEST_TIMEOUT_MS ?? 60_000),
     slow: 2000,
     forbidOnly: true,
     parallel: true,

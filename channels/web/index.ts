@@ -5,7 +5,8 @@ import { routesFor } from './routes.ts';
 export default definePlugin<'turns' | 'sessions' | 'http' | 'identity' | 'directory'>((services) => {
   const { http, identity, directory } = services;
   // In the fragment, which a browser sends to no server and no proxy logs.
-  const linkFor = async (member?: Caller): Promise<string> => `${http.url}/#link=${await identity.createLink(member)}`;
+  const linkFor = async (member?: Caller): Promise<string> =>
+    `${http.url}/#link=${await identity.createLink(member, 'operator')}`;
 
   return {
     routes: {
@@ -20,7 +21,7 @@ export default definePlugin<'turns' | 'sessions' | 'http' | 'identity' | 'direct
     },
     cli: {
       async link({ args: [email], print }) {
-        const members = !email && (await directory.isEmpty()) ? [undefined] : await directory.find(email);
+        const members = !email && (await directory.isEmpty()) ? [undefined] : await directory.memberships(email);
         if (members.length === 0)
           throw new Error(
             email

@@ -3,7 +3,6 @@ import {
   type Answer,
   type Handlers,
   type OpenRequest,
-  type PermissionMode,
   type RouteRequest,
   type Services,
   type TurnHandle,
@@ -39,9 +38,7 @@ export function routesFor({ turns, sessions }: Pick<Services, 'turns' | 'session
   return {
     async send(request) {
       const { caller, params } = request;
-      const body = await bodyAfter<{ text: string; model?: string; permissionMode?: PermissionMode }>(request, () =>
-        sessions.checkFree(caller, params.id!),
-      );
+      const body = await bodyAfter<{ text: string }>(request, () => sessions.checkFree(caller, params.id!));
       return follow(
         request,
         await turns.start({ ...body, caller, sessionId: params.id!, channel: 'web', idempotencyKey: idempotencyKeyOf(request) }),

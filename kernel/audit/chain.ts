@@ -1,38 +1,44 @@
-import { createHmac, createSecretKey, hash, randomUUID, type KeyObject } from 'node:crypto';
-import { configure } from 'safe-stable-stringify';
-import type { AuditEvent, ChainHead, ChainId, Keys, Salted, SealedEvent } from '../../sdk/index.ts';
-
-export const GENESIS: ChainHead = { seq: 0, mac: '0'.repeat(64) };
-
-/** RFC 8785. A lone surrogate, which that standard leaves out, is escaped as `JSON.stringify` does. */
-export const canonical = configure({ deterministic: true, circularValue: TypeError }) as (value: unknown) => string;
-
-export const nameOf = ({ kind, id }: ChainId): string => `${kind}:${id}`;
+import { createHmac, createSecretKey, randomUUID, type KeyObject } from 'node:crypto';
+import { canonical, chainName, linkHash } from '../../sdk/index.ts';
+import type { AuditEvent, ChainHead, ChainId, Keys, Salted, SealCheck, SealedEvent } from '../../sdk/index.ts';
 
 export const salted = (text: string): Salted => ({ salt: randomUUID(), text });
 
-export const digestOf = ({ salt, text }: Salted): string => hash('sha256', salt + text);
-
 export type Unsealed = Pick<AuditEvent, 'type' | 'actor' | 'at' | 'payload'> & { readonly detail?: Salted };
 
+/** Seals with the current root key, and checks with whichever an event names. */
 export class Sealer {
-  readonly keyId: string;
-  readonly #key: KeyObject;
+  readonly #keys: () => Keys;
+  readonly #derived = new Map<string, KeyObject>();
+  #currentId: string | undefined;
 
-  constructor(keys: Keys) {
-    this.keyId = keys.id;
-    this.#key = createSecretKey(keys.derive('audit'));
+  constructor(keys: () => Keys) {
+    this.#keys = keys;
   }
 
-  mac(previous: ChainHead, json: string): string {
-    return createHmac('sha256', this.#key)
-      .update(previous.mac + json)
+  seal(chain: ChainId, org: string, head: ChainHead, events: readonly Unsealed[]): SealedEvent[] {
+    const [name, key] = [chainName(chain), (this.#currentId ??= this.#keys().id)];
+    return events.map(({ type, actor, at, payload, detail }) => {
+      const event = { actor, at, chain: name, key, org, payload, prev: head.hash, seq: head.seq + 1, type };
+      const json = canonical(event);
+      const sealed = { seq: event.seq, mac: this.#mac(key, head.mac, json), hash: linkHash(json), json, event, detail };
+      return (head = sealed);
+    });
+  }
+
+  readonly check: SealCheck = (previousMac, { json, mac }, keyId) => {
+    if (!this.#derived.has(keyId) && !this.#keys().ids().includes(keyId))
+      return `The event names the key ${keyId}, which this server does not hold.`;
+    return this.#mac(keyId, previousMac, json) === mac
+      ? undefined
+      : 'The event does not match its MAC: one of them has been edited.';
+  };
+
+  #mac(keyId: string, previousMac: string, json: string): string {
+    let key = this.#derived.get(keyId);
+    if (!key) this.#derived.set(keyId, (key = createSecretKey(this.#keys().derive('audit', keyId))));
+    return createHmac('sha256', key)
+      .update(previousMac + json)
       .digest('hex');
-  }
-
-  seal(chain: ChainId, previous: ChainHead, { type, actor, at, payload, detail }: Unsealed): SealedEvent {
-    const seq = previous.seq + 1;
-    const json = canonical({ actor, at, chain: nameOf(chain), key: this.keyId, payload, seq, type } satisfies AuditEvent);
-    return { seq, mac: this.mac(previous, json), json, detail };
   }
 }

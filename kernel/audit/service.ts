@@ -1,6 +1,5 @@
-import { Problem, type Audit, type JsonObject } from '../../sdk/index.ts';
+import { ChainWalk, Problem, type Audit, type Journal, type JsonObject } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
-import { verify } from './verify.ts';
 
 /** Verification reads these fields as digests, so only the kernel sets them. */
 function checkPayload(payload: JsonObject): void {
@@ -13,24 +12,35 @@ function checkPayload(payload: JsonObject): void {
   }
 }
 
-export const auditService = (core: Core): Audit => ({
-  async append({ org, actor, type, payload }, transaction) {
-    checkPayload(payload);
-    const event = {
-      type,
-      actor,
-      at: new Date().toISOString(),
-      payload: core.redactors.latest(org).json(payload).value as JsonObject,
-    };
-    const journal = await core.host.service('journal');
-    await journal.appendToOrg(org, (head) => core.sealer.seal({ kind: 'org', id: org }, head, event), transaction);
+export const auditService = (core: Core, journal: Journal): Audit => ({
+  async append(given, transaction) {
+    const [list, at] = [[given].flat(), new Date().toISOString()];
+    const org = list[0]?.org;
+    const events = list.map(({ type, actor, payload, org: own }) => {
+      if (own !== org) throw new Error('Events that are appended together must be of one organisation.');
+      checkPayload(payload);
+      return { type, actor, at, payload: core.redactors.latest(own).json(payload).value as JsonObject };
+    });
+    if (org) await journal.appendToOrg(org, (head) => core.sealer.seal({ kind: 'org', id: org }, org, head, events), transaction);
   },
 
   record(within, type, payload) {
     checkPayload(payload);
+    if (type === 'session.erased') throw new Problem(400, 'reserved_type', 'Only the kernel records an erasure.');
     const turn = core.turnOf(within);
     turn.ledger.record(type, turn.redactor.json(payload).value as JsonObject);
   },
 
-  verify: async (chain) => verify(await core.host.service('journal'), core.sealer, chain),
+  async verify(chain) {
+    let walk = new ChainWalk({ chain });
+    for await (const page of journal.scan(chain)) {
+      for (const item of page) {
+        if ('chain' in item) walk = new ChainWalk(item, core.sealer.check);
+        else walk.add(item);
+      }
+    }
+    return walk.end();
+  },
+
+  checkSeal: core.sealer.check,
 });

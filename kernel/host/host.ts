@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../../sdk/index.ts';
 import type {
+  Awaitable,
   Contribution,
   Contributions,
   Handlers,
@@ -16,7 +17,7 @@ import { Plugin } from './plugin.ts';
 import { grantsAskedBy, isOffered } from './wiring.ts';
 
 /** The kernel's services, each made for the plugin that uses it. */
-export type Offers = { [Name in keyof OfferedServices]: (plugin: Plugin) => OfferedServices[Name] };
+export type Offers = { [Name in keyof OfferedServices]: (plugin: Plugin | undefined) => Awaitable<OfferedServices[Name]> };
 
 export interface HostOptions {
   readonly lockFile: string;
@@ -72,7 +73,7 @@ export class Host implements Contributions {
   }
 
   async service<Name extends keyof Services>(name: Name, consumer?: Plugin): Promise<Services[Name]> {
-    if (isOffered(name)) return this.#offers[name](consumer!) as Services[Name];
+    if (isOffered(name)) return this.#offers[name](consumer) as Services[Name];
     const provider = this.#catalog.wiring.providerOf(name)!;
     const provided = (await this.#activate(provider)).services?.[name];
     if (!provided) throw provider.error(`/provides lists "${name}", but the factory returns no services.${name}. Add it.`);

@@ -8,6 +8,7 @@ import type {
   JsonSchema,
   LockEntry,
   Manifest,
+  Member,
   Org,
   PluginInfo,
   Services,
@@ -39,8 +40,13 @@ export class Plugin implements PluginInfo {
     return this.handlers !== undefined;
   }
 
-  isOn(org: Org): boolean {
-    return this.lock.use === 'required' || (org.plugins.get(this.id)?.enabled ?? this.lock.use === 'on');
+  isOn({ org, member }: { org: Org; member?: Member }): boolean {
+    const setting = this.lock.use === 'required' ? undefined : org.plugins.get(this.id);
+    if (!setting) return this.lock.use === 'required' || this.lock.use === 'on';
+    return (
+      setting.enabled &&
+      (!member || setting.pilotRoles.length === 0 || setting.pilotRoles.some((role) => member.roles.includes(role)))
+    );
   }
 
   isGranted(grant: string): boolean {

@@ -1,6 +1,6 @@
 // The stages that decide whether a call runs.
-import { deepFreeze, validatorFor, type JsonObject, type Suspension, type Verdict } from '../../sdk/index.ts';
-import { digestOf, salted } from '../audit/chain.ts';
+import { deepFreeze, digestOf, validatorFor, type JsonObject, type Suspension, type Verdict } from '../../sdk/index.ts';
+import { salted } from '../audit/chain.ts';
 import { fireHooks } from './hooks.ts';
 import { Refusal } from './outcome.ts';
 import type { Call, Invocation } from './pipeline.ts';
@@ -11,6 +11,8 @@ import { HOLDS_SECRET } from './use.ts';
 const FENCE_TRIES = 5;
 
 export const isWrite = ({ effect }: Tool): boolean => effect === 'write' || effect === 'destructive';
+
+export const riskOf = (tool: Tool | undefined): 'high' | undefined => (tool?.effect === 'destructive' ? 'high' : undefined);
 
 async function lookUp({ turn, use }: Invocation): Promise<Tool> {
   const tool = (await turn.refresh()).byName.get(use.name);
@@ -77,7 +79,7 @@ export function freeze({ tool, input }: Call): void {
 }
 
 export async function authorise({ turn, tool, input, asking }: Call): Promise<Verdict> {
-  const verdict = await turn.core.ask('Policy', turn.asked.policy.decide(turn.rights, turn.ledger.info.mode, tool, input));
+  const verdict = await turn.core.ask('Policy', turn.asked.policy.decide(turn.situation, tool, input));
   if (verdict.decision === 'allow') return asking ?? verdict;
   if (verdict.decision === 'confirm') return verdict;
   throw new Refusal('security', 'denied', verdict.reason ?? 'Policy does not allow this call.', verdict.source);
@@ -93,7 +95,7 @@ export function confirm(
   { decision, source, reason }: Verdict,
 ): Suspension | undefined {
   if (decision === 'allow' || resumed) return undefined;
-  turn.ledger.record('tool.verdict', { call: use.id, source, tool: tool.name, verdict: 'confirm' });
+  turn.ledger.record('tool.verdict', { call: use.id, risk: riskOf(tool), source, tool: tool.name, verdict: 'confirm' });
   const preview = tool.preview && inWords(tool.preview, input);
   return {
     by: 'pipeline',
@@ -111,6 +113,7 @@ export async function recordIntent(call: Call, verdict: Verdict): Promise<void> 
     confirmed: resumed?.suspension.by === 'pipeline' || undefined,
     detailDigest: detail && digestOf(detail),
     effect: tool.effect,
+    risk: riskOf(tool),
     source: verdict.source,
     tool: tool.name,
     verdict: verdict.decision,

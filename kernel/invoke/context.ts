@@ -1,28 +1,6 @@
-import { isObject, memoise } from '../../sdk/index.ts';
-import type { Ask, CallContext, JsonObject, PluginInfo, Suspended, ToolCall } from '../../sdk/index.ts';
+import { resolveConfig } from '../../sdk/index.ts';
+import type { Ask, CallContext, PluginInfo, Suspended, ToolCall } from '../../sdk/index.ts';
 import type { Turn } from '../loop/turn.ts';
-import { Refusal } from './outcome.ts';
-
-const REFERENCE = 'secret://';
-
-function resolveSecrets(value: unknown, secrets: ReadonlyMap<string, string>): unknown {
-  if (Array.isArray(value)) return Object.freeze(value.map((item) => resolveSecrets(item, secrets)));
-  if (isObject(value))
-    return Object.freeze(Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolveSecrets(item, secrets)])));
-  if (typeof value !== 'string' || !value.startsWith(REFERENCE)) return value;
-  const secret = secrets.get(value.slice(REFERENCE.length));
-  if (secret === undefined)
-    throw new Refusal(
-      'system',
-      'secret_missing',
-      `The plugin's config names ${value}, which is not in the vault. An admin must add it.`,
-    );
-  return secret;
-}
-
-const resolved = memoise((config: JsonObject) =>
-  memoise((secrets: ReadonlyMap<string, string>) => resolveSecrets(config, secrets) as JsonObject),
-);
 
 /** The identity that a plugin's handler is given. Nothing in it comes from input. */
 export function contextFor(turn: Turn, plugin: PluginInfo, depth: number, signal: AbortSignal): CallContext {
@@ -35,7 +13,7 @@ export function contextFor(turn: Turn, plugin: PluginInfo, depth: number, signal
     session: { id, kind },
     turnId: turn.id,
     channel: turn.terms.channel,
-    config: resolved(plugin.configFor(org))(turn.secrets),
+    config: resolveConfig(plugin.configFor(org), turn.secrets),
     depth,
     signal,
   };

@@ -1,4 +1,4 @@
-import { canonical } from '../audit/chain.ts';
+import { canonical } from '../../sdk/index.ts';
 import { isWrite } from './admit.ts';
 import { failed, isSuspension, type Outcome, type Result } from './outcome.ts';
 import type { Call } from './pipeline.ts';
@@ -9,6 +9,9 @@ export interface LastWrite {
 }
 
 const NOTE = 'This call is a duplicate of the write just before it, so it was not run again.';
+
+/** A write that a tool makes inside its own call is part of that call. */
+const isCounted = ({ tool, depth }: Call): boolean => depth === 0 && isWrite(tool);
 
 const keyOf = ({ tool, input }: Call): string => `${tool.name} ${canonical(input)}`;
 
@@ -24,12 +27,12 @@ async function repeat(earlier: Promise<Outcome>): Promise<Result> {
 /** The result for a write that repeats the turn's last one. */
 export function duplicateOf(call: Call): Promise<Result> | undefined {
   const { lastWrite } = call.turn;
-  return lastWrite && isWrite(call.tool) && !call.tool.repeatable && lastWrite.key === keyOf(call)
+  return lastWrite && isCounted(call) && !call.tool.repeatable && lastWrite.key === keyOf(call)
     ? repeat(lastWrite.outcome)
     : undefined;
 }
 
 export function remember(call: Call, outcome: Promise<Outcome>): Promise<Outcome> {
-  if (isWrite(call.tool)) call.turn.lastWrite = { key: keyOf(call), outcome };
+  if (isCounted(call)) call.turn.lastWrite = { key: keyOf(call), outcome };
   return outcome;
 }

@@ -10,7 +10,7 @@ async function handlerFor({ turn, tool, input }: Call): Promise<(call: ToolCall)
     const handler = await tool.entry.load();
     return (call) => handler(input as never, call);
   }
-  const executor = turn.core.host.list('executors').find((entry) => entry.name === name && entry.plugin.isOn(turn.rights.org));
+  const executor = turn.core.host.list('executors').find((entry) => entry.name === name && entry.plugin.isOn(turn.rights));
   if (!executor) throw new Error(`No plugin that is switched on has the executor "${name}".`);
   const handler = await executor.load();
   return (call) => handler(tool, input, call);

@@ -43,7 +43,11 @@ export async function offload({ turn }: Call, result: Result): Promise<Result> {
   const { limits } = turn.core;
   if (result.text.length <= limits.inlineOutputChars) return result;
   const whole = typeof result.output === 'string' ? result.output : result.text;
-  const { id, instructions } = await turn.core.ask('Storage', turn.asked.blobs.keep(turn.caller, whole), limits.commitMs);
+  const { id, instructions } = await turn.core.ask(
+    'Storage',
+    turn.asked.blobs.keep({ ...turn.caller, session: turn.ledger.info.id }, whole),
+    limits.commitMs,
+  );
   const output = { truncated: true, blob: id, characters: whole.length, instructions, preview: whole.slice(0, PREVIEW_CHARS) };
   return { output, text: JSON.stringify(output) };
 }

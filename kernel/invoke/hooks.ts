@@ -16,7 +16,7 @@ export type Fired = HookReply & { source?: string };
 export function hooksFor(turn: Turn, { event, tool, input }: HookPayload): Contribution<'hooks'>[] {
   return turn.core.host
     .list('hooks')
-    .filter(({ spec, plugin }) => spec.event === event && plugin.isOn(turn.rights.org))
+    .filter(({ spec, plugin }) => spec.event === event && plugin.isOn(turn.rights))
     .filter(({ spec }) => spec.if === undefined || turn.asked.policy.matches(spec.if, tool, input));
 }
 

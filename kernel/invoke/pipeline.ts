@@ -1,11 +1,11 @@
 import { messageOf, type Answer, type JsonObject, type Suspension, type ToolUse, type Verdict } from '../../sdk/index.ts';
 import type { Turn } from '../loop/turn.ts';
-import { authorise, confirm, freeze, recordIntent, resolve, runPreHooks, validate } from './admit.ts';
+import { authorise, confirm, freeze, recordIntent, resolve, riskOf, runPreHooks, validate } from './admit.ts';
 import { duplicateOf, remember } from './duplicates.ts';
 import { execute } from './execute.ts';
 import { offload, redact, runFailureHooks, runPostHooks, validateOutput } from './finish.ts';
-import { Refusal, failed, notFinished, type Outcome, type Result } from './outcome.ts';
-import type { Tool } from './toolbox.ts';
+import { Refusal, failed, isSuspension, notFinished, type Outcome, type Result } from './outcome.ts';
+import { catalogFor, type Tool } from './toolbox.ts';
 import { SuspendedCall } from './context.ts';
 
 export interface Invocation {
@@ -42,6 +42,13 @@ export async function invoke(invocation: Invocation): Promise<Outcome> {
 
 async function run(call: Call, verdict: Verdict): Promise<Outcome> {
   await recordIntent(call, verdict);
+  const outcome = await complete(call);
+  const { turn, tool } = call;
+  if (!isSuspension(outcome)) turn.ledger.attach(turn.asked.budget.tally(turn.spender, tool.name, outcome.failure !== undefined));
+  return outcome;
+}
+
+async function complete(call: Call): Promise<Outcome> {
   try {
     const output = await execute(call);
     if (output instanceof SuspendedCall) return suspension(call, output);
@@ -57,7 +64,7 @@ function suspension({ turn, input }: Call, { ask, state }: SuspendedCall): Suspe
 }
 
 /** A call that never ran. Anything unforeseen on the way to running it is a denial. */
-function refuse({ turn, use, signal }: Invocation, error: unknown): Result {
+async function refuse({ turn, use, signal }: Invocation, error: unknown): Promise<Result> {
   if (signal.aborted) return failed(notFinished('cancelled', messageOf(signal.reason)));
   if (!(error instanceof Refusal))
     turn.core.log.error({ err: error, turn: turn.id, tool: use.name }, 'A guard failed, so a tool call was denied.');
@@ -65,6 +72,8 @@ function refuse({ turn, use, signal }: Invocation, error: unknown): Result {
     error instanceof Refusal
       ? error
       : new Refusal('security', 'guard_failed', 'A check on this call could not be made, so it was denied. Try again later.');
-  turn.ledger.record('tool.verdict', { call: use.id, code: failure.code, source, tool: use.name, verdict: 'deny' });
+  // A try at a destructive tool is high risk also when the member cannot see that tool.
+  const risk = riskOf((await catalogFor(turn.core, turn.rights)).find(({ name }) => name === use.name));
+  turn.ledger.record('tool.verdict', { call: use.id, code: failure.code, risk, source, tool: use.name, verdict: 'deny' });
   return failed({ ...failure, message: turn.redactor.data(failure.message) });
 }

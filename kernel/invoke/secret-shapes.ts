@@ -22,44 +22,74 @@ const START = '(?<![\\w-](?<!\\\\[nrt]))';
 const PREFIXES = [...TOKENS.flatMap(([prefixes]) => prefixes), 'eyJ'];
 const PEM_HEAD = '-----BEGIN [A-Z0-9 ]{1,64}-----';
 const PEM_BODY = '(?:(?!-----)[\\w+/=\\s:,\\\\-]){0,20000}';
-const URL_USER = '://[^\\s:/@"\'<>]{0,256}';
+const URL_USER = '://[^\\s:/@"\'<>,;|]{0,256}';
 const URL_PASSWORD = '[^\\s/"<>]';
+/** In a connection string such as `Server=db;Password=x` or `jdbc:…?user=a&password=x`. */
+const IN_OPTIONS = '(?<=[;?&] ?)';
+const OPTION_NAMES = ['password=', 'Password=', 'PASSWORD=', 'pwd=', 'Pwd=', 'PWD='];
+const OPTION_VALUE = '[^\\s"\'&;]';
+/** A slug or a branch, such as `sk-ii-facial-treatment-essence`. */
+const NOT_WORDS = '(?!sk(?:-[a-z0-9]{1,15}){1,40}(?![\\w-]))';
 
-/** Matches a whole secret. Group 1, where it matches, is the part before a password in a URL, which stays. */
+/** Matches a whole secret. Group 1 or 2, where one matches, is what stands before a password, and stays. */
 export const SHAPES: string = [
-  `${START}(?:${TOKENS.map(([prefixes, characters, least]) => `${anyOf(prefixes)}[${characters}]{${least},512}`).join('|')})`,
+  `${START}${NOT_WORDS}(?:${TOKENS.map(([prefixes, characters, least]) => `${anyOf(prefixes)}[${characters}]{${least},512}`).join('|')})`,
   `${START}eyJ[\\w-]{8,8192}\\.[\\w-]{2,16384}\\.[\\w-]{0,2048}`,
   `${PEM_HEAD}(?:${PEM_BODY}-----END [A-Z0-9 ]{1,64}-----|(?:(?:\\s|\\\\[rn]){1,8}[A-Za-z0-9+/=]{16,4096}){1,512})`,
-  `(${URL_USER}:)(?!\\d{1,5}[?#,;)])${URL_PASSWORD}{1,256}(?=@)`,
+  `(${URL_USER}:)(?!\\d{1,5}[?#,;|)])${URL_PASSWORD}{1,256}(?=@)`,
+  `${IN_OPTIONS}(${anyOf(OPTION_NAMES)})${OPTION_VALUE}{1,256}`,
 ].join('|');
 
 /** Matches an end of text that could be a secret's beginning, or a secret that could still grow. */
 export const UNFINISHED = `(?:${[
-  `${START}(?:${beginnings(PREFIXES)}|${TOKENS.map(([prefixes, characters]) => `${anyOf(prefixes)}[${characters}]{0,512}`).join('|')}|eyJ[\\w.-]{0,26700})`,
+  `${START}(?:${beginnings(PREFIXES)}|${TOKENS.map(([prefixes, characters]) => `${anyOf(prefixes)}[${characters}]{0,512}`).join('|')})`,
+  `${START}eyJ[\\w-]{0,8192}(?:\\.[\\w-]{0,16384}(?:\\.[\\w-]{0,2048})?)?`,
   `${beginnings(['-----BEGIN '])}|-----BEGIN [A-Z0-9 ]{0,64}-{0,4}|${PEM_HEAD}${PEM_BODY}(?:${beginnings(['-----END '])}|-----END [A-Z0-9 ]{0,64}-{0,4})?`,
   `:/?|${URL_USER}(?::${URL_PASSWORD}{0,256})?`,
+  `${IN_OPTIONS}(?:${beginnings(OPTION_NAMES)}|${anyOf(OPTION_NAMES)}${OPTION_VALUE}{0,256})`,
 ].join('|')})$`;
 
-const NAMES =
-  'pass(?:word|wd|phrase)|pwd|secret|credentials?|(?:api|access|secret|private|signing|encryption|account|license)[_ -]?key|(?:access|refresh|auth|api|id|session|bearer|bot|private|github|security)[_-]?token';
+/** Whatever stands under these names is a secret. `secretName` is not one of them. */
+const SURE =
+  'pass(?:word|wd|phrase)|secret|(?:api|access|secret|private|signing|encryption)[_ -]?key|(?:access|refresh|auth|api|bearer|session)[_-]?token';
+/** These also name ordinary things, so the value must look the part. A page's token never counts. */
+const UNSURE =
+  '(?<!(?:page|next|prev|previous|continuation|cursor|sync|skip|delta|paging|pagination|resume|idempotency|client|request)[_-]?)token|credential|pwd|(?:account|license)[_ -]?key|(?<![a-z])(?:cookie|authorization)';
+const LOOKS_SECRET = '(?:(?:bearer|basic) |(?![/~]|https?:)(?=[^\\s"\']{12})(?=[^\\s"\']{0,64}\\d))';
 
-/** A field whose value is a secret whatever it looks like. `pageToken` and `secretName` are not. */
-export const SECRET_FIELD = new RegExp(`(?:(?:${NAMES})s?|authorization|^(?:token|(?:set-)?cookie))$`, 'i');
+const [sureField, unsureField, looksSecret] = [`(?:${SURE})s?$`, `(?:${UNSURE})s?$`, `^${LOOKS_SECRET}`].map(
+  (source) => new RegExp(source, 'i'),
+) as [RegExp, RegExp, RegExp];
 
-/** Such a field spelled out in a tool's text: in JSON, as `NAME=value`, as a line of YAML, or as a header. The groups stay. */
+/** 2 for a field that holds a secret, 1 for one that may, and 0 for any other. */
+export const secrecyOf = (field: string): number => (sureField.test(field) ? 2 : unsureField.test(field) ? 1 : 0);
+
+export const isSecretValue = (value: string, secrecy: number): boolean =>
+  value !== '' && (secrecy === 2 || (secrecy === 1 && looksSecret.test(value)));
+
+/** A placeholder, or code such as `password=password)` and `password: string;`. */
+const NOT_A_VALUE = '(?![$<{[=]|[a-z_][\\w.]{0,64}[(),[]|(?:string|str|null|none|true|false)\\b)';
+
+const assignments = (names: string, value: string): string[] => [
+  `(?<=(?:${names})["']?[ \\t]{0,8}[:=][ \\t]{0,8}")${value}(?!\\[REDACTED)[^"\\n]{1,512}(?=")`,
+  `(?<=(?:${names})["']?[ \\t]{0,8}[:=][ \\t]{0,8}')${value}(?!\\[REDACTED)[^'\\n]{1,512}(?=')`,
+  `(?<=(?:${names})=)${value}${NOT_A_VALUE}[^\\s"'&;]{1,512}`,
+  `(?<=(?:${names})(?:[ \\t]{1,32}=[ \\t]{0,8}|[:=][ \\t]{1,32}))${value}${NOT_A_VALUE}[^\\s"']{1,512}(?<![;,])(?=[ \\t]{0,32}(?:#|\\r?$))`,
+];
+
+/** The value of such a field where a tool's text spells it out: in JSON, an environment file, YAML, an INI file or a header. */
 export const ASSIGNMENT = new RegExp(
-  [
-    `((?:${NAMES})["']? ?[:=] ?")(?!\\[REDACTED)[^"\\n]{1,512}(?=")`,
-    `((?:${NAMES})["']? ?[:=] ?')(?!\\[REDACTED)[^'\\n]{1,512}(?=')`,
-    `((?:${NAMES})=)[^\\s"'&;$<{[=][^\\s"'&;]{0,512}`,
-    `((?:${NAMES}): )[^\\s"'$<{[]\\S{0,512}(?=\\r?$)`,
-    `(authorization["']?: ?["']?(?:bearer|basic) )[\\w.~+/=-]{8,8192}`,
-  ].join('|'),
+  `(?<=[:="' \\t])(?:${[
+    ...assignments(SURE, ''),
+    ...assignments(UNSURE, `(?=${LOOKS_SECRET})`),
+    `(?<=authorization["']?: ?["']?(?:bearer|basic) )[\\w.~+/=-]{8,8192}`,
+    `(?<=^(?:set-)?cookie: )\\w{1,64}=[^\\r\\n]{1,8192}`,
+  ].join('|')})`,
   'gim',
 );
 
-/** Cheap, and found in the JSON of any value that holds one of the above. */
-export const HINT = new RegExp(
-  `${anyOf([...PREFIXES, '-----BEGIN ', '://'])}|passw|passphrase|pwd|secret|credential|token|cookie|authorization|(?<!")key`,
-  'i',
-);
+/** Cheap, and found in any text that has a secret's name. */
+export const NAME_HINT = /passw|passphrase|pwd|secret|credential|token|cookie|authorization|(?<!")key/i;
+
+/** Likewise for a secret's shape. */
+export const SHAPE_HINT = new RegExp(anyOf([...PREFIXES, '-----BEGIN ', '://']));

@@ -1,5 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import { memoise } from '../../sdk/index.ts';
-import type { AskedServices, Contribution, NamedTool, PermissionMode, PluginInfo, Rights } from '../../sdk/index.ts';
+import type { AskedServices, CatalogTool, Contribution, NamedTool, PluginInfo, Rights, Situation } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
 
 export interface Tool extends NamedTool {
@@ -24,8 +25,6 @@ const sourced = memoise((plugin: PluginInfo) =>
   memoise((tools: readonly NamedTool[]): Tool[] => tools.map((tool) => ({ ...tool, plugin, entry: undefined }))),
 );
 
-const kept = memoise<Rights, Map<PermissionMode, { offered: Offered; toolbox: Toolbox }>>(() => new Map());
-
 const toolboxOf = (list: readonly Tool[]): Toolbox => ({ list, byName: new Map(list.map((tool) => [tool.name, tool])) });
 
 /** A source that fails costs only its own tools. */
@@ -39,23 +38,45 @@ async function fromSource(core: Core, source: Contribution<'toolSources'>, right
   }
 }
 
-export async function toolboxFor(core: Core, { policy }: AskedServices, rights: Rights, mode: PermissionMode): Promise<Toolbox> {
-  const sources = core.host.list('toolSources').filter(({ plugin }) => plugin.isOn(rights.org));
-  const offered: Offered = [
-    declared(core.host.list('tools')),
-    ...(sources.length > 0 ? await Promise.all(sources.map((source) => fromSource(core, source, rights))) : []),
-  ];
-  const known = kept(rights).get(mode);
-  if (known?.offered.length === offered.length && known.offered.every((tools, index) => tools === offered[index]))
-    return known.toolbox;
-
-  // The first tool of a name wins, so a source cannot stand in for a declared tool, even one that is switched off.
+/** The first tool of a name wins, so a source cannot stand in for a declared tool, even one that is switched off. */
+function joined(offered: Offered): Tool[] {
   const names = new Set<string>();
-  const enabled = offered.flat().filter(({ name, plugin }) => !names.has(name) && names.add(name) && plugin.isOn(rights.org));
-  const visible = new Set(await core.ask('Policy', policy.visible(rights, mode, enabled)));
-  const toolbox = toolboxOf(enabled.filter((tool) => visible.has(tool)));
-  kept(rights).set(mode, { offered, toolbox });
-  return toolbox;
+  return offered.flat().filter(({ name }) => !names.has(name) && names.add(name));
+}
+
+const lastJoined = new WeakMap<Rights, { offered: Offered; tools: readonly Tool[] }>();
+
+/** Every tool that is installed, with those that the member's sources offer. The array is the same until one changes. */
+export async function catalogFor(core: Core, rights: Rights): Promise<readonly Tool[]> {
+  const own = declared(core.host.list('tools'));
+  const sources = core.host.list('toolSources').filter(({ plugin }) => plugin.isOn(rights));
+  if (sources.length === 0) return own;
+  const offered = [own, ...(await Promise.all(sources.map((source) => fromSource(core, source, rights))))];
+  const last = lastJoined.get(rights);
+  if (last?.offered.length !== offered.length || last.offered.some((tools, index) => tools !== offered[index]))
+    lastJoined.set(rights, { offered, tools: joined(offered) });
+  return lastJoined.get(rights)!.tools;
+}
+
+/** Members who have the same tools share one toolbox, and so one serialised list. */
+const shared = memoise<readonly Tool[], LRUCache<string, Toolbox>>(() => new LRUCache({ max: 200 }));
+
+/** Whatever policy answers, only the catalog's own tools get in, and only those of plugins that are on. */
+const enabled = memoise((rights: Rights) =>
+  memoise((catalog: readonly Tool[]) =>
+    memoise((visible: readonly CatalogTool[]): Toolbox => {
+      const allowed = new Set(visible);
+      const list = catalog.filter((tool) => allowed.has(tool) && tool.plugin.isOn(rights));
+      const key = list.map(({ name }) => name).join('\n');
+      if (!shared(catalog).has(key)) shared(catalog).set(key, toolboxOf(list));
+      return shared(catalog).get(key)!;
+    }),
+  ),
+);
+
+export async function toolboxFor(core: Core, { policy }: AskedServices, situation: Situation): Promise<Toolbox> {
+  const catalog = await catalogFor(core, situation.rights);
+  return enabled(situation.rights)(catalog)(await core.ask('Policy', policy.visible(situation, catalog)));
 }
 
 export const narrowTo = (toolbox: Toolbox, keep: (tool: Tool) => boolean): Toolbox => toolboxOf(toolbox.list.filter(keep));

@@ -3,6 +3,7 @@ import { MAX_JSON_DEPTH, isObject, isTooDeep, type JsonObject, type ModelCall, t
 import type { Redactor } from './redact.ts';
 
 const LONGEST_NAME = 256;
+const LONGEST_ARGUMENTS = 1_000_000;
 
 export const HOLDS_SECRET = {
   code: 'secret_in_arguments',
@@ -43,6 +44,8 @@ export function parseToolUse(redactor: Redactor, call: ModelCall, id?: string): 
       'arguments_cut_off',
       'The reply reached the token limit inside this call, so it was not run. Send shorter arguments.',
     );
+  if (call.arguments.length > LONGEST_ARGUMENTS)
+    return flawed('invalid_arguments', `The arguments are longer than ${LONGEST_ARGUMENTS} characters.`);
   let input: unknown;
   try {
     input = call.arguments.trim() === '' ? {} : JSON.parse(call.arguments);

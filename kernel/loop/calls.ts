@@ -45,7 +45,8 @@ export class Calls {
     const { ledger, signal } = this.#turn;
     try {
       for (let next = 0; next < calls.length;) {
-        const batch = this.#batchFrom(calls, next);
+        // An answered call runs alone, so that a duplicate of it is known for one.
+        const batch = answer && next === 0 ? calls.slice(0, 1) : this.#batchFrom(calls, next);
         const outcomes = batch.map(
           (call) => this.#early.get(call.use) ?? this.#start(call, call === calls[0] ? answer : undefined),
         );
@@ -70,8 +71,9 @@ export class Calls {
     return this.#toolbox.byName.get(name);
   }
 
+  /** A call with flawed arguments never runs, so it changes no more than a read does. */
   #isRead(use: ToolUse): boolean {
-    return this.#toolOf(use)?.effect === 'read';
+    return use.flaw !== undefined || this.#toolOf(use)?.effect === 'read';
   }
 
   #batchFrom(calls: readonly ParkedCall[], first: number): ParkedCall[] {
@@ -83,7 +85,7 @@ export class Calls {
 
   async #start({ use, suspension }: ParkedCall, answer?: Answer): Promise<Outcome> {
     // It asked beside another call, and has waited for its turn to be put to the member.
-    if (suspension && !answer) return suspension;
+    if (suspension?.by === 'tool' && !answer) return suspension;
     const turn = this.#turn;
     const batch = (this.#batch ??= this.#beginBatch());
     const outcome = await invoke({

@@ -1,4 +1,5 @@
 import { ModelError, type Block, type ModelCall, type ModelSink } from '../../sdk/index.ts';
+import { textOf } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
 type Kind = 'assistant_text' | 'thinking';
@@ -16,7 +17,7 @@ export class Draft implements ModelSink {
   readonly #onCall: ((call: ModelCall) => void) | undefined;
   readonly #controller = new AbortController();
   readonly #said = { assistant_text: '', thinking: '' };
-  readonly #redact: Partial<Record<Kind, (piece: string, isLast: boolean) => string>> = {};
+  #redact: Partial<Record<Kind, (piece: string, isLast: boolean) => string>> = {};
   #kind: Kind | undefined;
   #unsent = '';
   #joiner: NodeJS.Timeout | undefined;
@@ -45,7 +46,7 @@ export class Draft implements ModelSink {
   call(call: ModelCall): void {
     if (!this.#isOpen) return;
     this.hasOutput = true;
-    this.#send();
+    this.#finishText();
     this.#onCall?.(call);
   }
 
@@ -58,10 +59,24 @@ export class Draft implements ModelSink {
     this.#isOpen = false;
     clearTimeout(this.#watchdog);
     this.#turn.signal.removeEventListener('abort', this.#abort);
-    this.#send();
-    for (const kind of ['thinking', 'assistant_text'] as const) this.#release(kind, this.#redact[kind]?.('', true));
+    this.#finishText();
     const { thinking, assistant_text: text } = this.#said;
     return [...(thinking ? [{ type: 'thinking', thinking } as const] : []), ...(text ? [{ type: 'text', text } as const] : [])];
+  }
+
+  /** Shows the tail that redaction held back. */
+  #finishText(): void {
+    this.#send();
+    for (const kind of ['thinking', 'assistant_text'] as const) this.#release(kind, this.#redact[kind]?.('', true));
+    this.#redact = {};
+  }
+
+  /** Text that goes on after a call or a continuation is redacted as one with what came before it. */
+  #redactorFor(kind: Kind): (piece: string, isLast: boolean) => string {
+    const { messages } = this.#turn.ledger;
+    const cut = messages.findLastIndex(({ role }) => role === 'assistant');
+    const continued = kind === 'assistant_text' && messages[cut + 1]?.kind === 'continuation' ? textOf([messages[cut]!]) : '';
+    return (this.#redact[kind] = this.#turn.redactor.stream(continued + this.#said[kind]));
   }
 
   #add(kind: Kind, delta: string): void {
@@ -83,7 +98,7 @@ export class Draft implements ModelSink {
     this.alive();
     const [kind, piece] = [this.#kind!, this.#unsent];
     this.#unsent = '';
-    this.#release(kind, (this.#redact[kind] ??= this.#turn.redactor.stream())(piece, false));
+    this.#release(kind, (this.#redact[kind] ?? this.#redactorFor(kind))(piece, false));
     const { replyChars } = this.#turn.core.limits;
     if (this.#said[kind].length > replyChars)
       this.#controller.abort(new ModelError('model_bad_stream', `The model's reply passed ${replyChars} characters.`));

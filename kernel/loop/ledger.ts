@@ -13,7 +13,8 @@ import type {
   StoredRequest,
   TurnRecord,
 } from '../../sdk/index.ts';
-import { digestOf, salted, type Unsealed } from '../audit/chain.ts';
+import { digestOf } from '../../sdk/index.ts';
+import { salted, type Unsealed } from '../audit/chain.ts';
 import type { Core } from '../core.ts';
 
 export interface Intent {
@@ -105,13 +106,13 @@ export class Ledger {
     const unsealed = intent
       ? [...waiting.events, { ...intent, type: 'tool.intent', actor: this.#actor, at: new Date().toISOString() }]
       : waiting.events;
-    let head = before.head;
-    const events = unsealed.map((event) => (head = this.#core.sealer.seal({ kind: 'session', id: this.info.id }, head, event)));
+    const events = this.#core.sealer.seal({ kind: 'session', id: this.info.id }, this.info.org, before.head, unsealed);
+    const head = events.at(-1) ?? before.head;
     const started = [...this.started].map(([id, name]) => ({ id, name })).concat(intent?.started ?? []);
     const after: SessionState = {
       info: this.info,
       epoch: before.epoch + (acquire ? 1 : 0),
-      head: { seq: head.seq, mac: head.mac },
+      head: { seq: head.seq, mac: head.mac, hash: head.hash },
       messages: this.messages,
       size: waiting.messages.reduce((size, { text }) => size + text.length, before.size),
       request: this.request,

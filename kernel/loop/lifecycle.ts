@@ -1,5 +1,5 @@
 // How every turn begins and ends, whatever it does in between.
-import { Problem, isProblem } from '../../sdk/index.ts';
+import { GENESIS, Problem, isProblem } from '../../sdk/index.ts';
 import type {
   AskedServices,
   CallContext,
@@ -12,13 +12,12 @@ import type {
   TurnRecord,
   TurnTerms,
 } from '../../sdk/index.ts';
-import { GENESIS } from '../audit/chain.ts';
 import { checkOwner, type Core } from '../core.ts';
 import { announceResult } from './calls.ts';
 import { isModelError, nameOf } from './model.ts';
 import { closeDeadTurn } from './recover.ts';
 import { closeOpenCalls, eventOfRequest, publicRequest, textOf } from './transcript.ts';
-import { Stop, Turn, cancelled, leaseLost, storageFailed } from './turn.ts';
+import { Stop, Turn, cancelled, leaseLost, rightsEnded, storageFailed } from './turn.ts';
 
 const LEASE_TRIES = 8;
 
@@ -52,6 +51,7 @@ function newSession({ caller, sessionId: id, creates, parent }: Opening): Sessio
     parent: parent?.session.id,
     title: '',
     mode: 'default',
+    spent: { tokens: 0, usd: 0 },
     createdAt: new Date().toISOString(),
   } as const;
   return { info, epoch: 0, head: GENESIS, messages: [], size: 0 };
@@ -109,10 +109,12 @@ export async function begin(core: Core, neighbours: Neighbours, opening: Opening
     }
 
     // A child runs in its parent's slot, so that a parent never waits for one that it holds.
-    const cap = parent ? undefined : asked.budget.concurrentTurns(turn.rights);
-    const { refusal, hasNotes } = await turn.ledger.commit({ acquire: { cap }, fence: asked.orgs.fence(turn.rights.org) });
-    if (refusal === 'capacity')
-      throw new Problem(429, 'too_many_turns', `You are running ${cap} turns, which is the most allowed. Wait for one to end.`);
+    const caps = parent ? undefined : await core.ask('The budget', asked.budget.caps(turn.rights));
+    const { refusal, hasNotes } = await turn.ledger.commit({ acquire: { caps }, fence: asked.orgs.fence(turn.rights.org) });
+    if (refusal === 'member_cap' || refusal === 'org_cap') {
+      const [who, most] = refusal === 'member_cap' ? ['You are', caps!.member] : ['Your organisation is', caps!.org];
+      throw new Problem(429, 'too_many_turns', `${who} running ${most} turns, which is the most allowed. Wait for one to end.`);
+    }
     if (refusal === 'rights') asked.orgs.drop(caller.org);
     if (refusal) continue;
     turn.hasNotes = hasNotes;
@@ -125,6 +127,7 @@ export async function begin(core: Core, neighbours: Neighbours, opening: Opening
 function explain(turn: Turn, error: unknown): Stop {
   if (turn.signal.aborted) return turn.signal.reason as Stop;
   if (error instanceof Stop) return error;
+  if (isProblem(error) && error.code === 'not_a_member') return rightsEnded();
   if (isModelError(error) || isProblem(error)) return new Stop('error', error.code, error.message);
   turn.core.log.error({ err: error, turn: turn.id }, 'A turn failed.');
   return new Stop(

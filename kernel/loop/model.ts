@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ModelError, estimateTokens, messageOf, tokensIn } from '../../sdk/index.ts';
-import type { Block, JsonObject, ModelCall, ModelReply, ModelRequest, Route, RouteQuery, Spend, Usage } from '../../sdk/index.ts';
+import type { Block, JsonObject, ModelCall, ModelReply, ModelRequest, Route, RouteQuery, Usage } from '../../sdk/index.ts';
 import { within } from '../deadline.ts';
 import { contextFor } from '../invoke/context.ts';
 import { Draft } from './draft.ts';
@@ -19,6 +19,7 @@ export interface Question {
 
 /** One model call that was charged. It has a reply or an error, and in either case what was said. */
 export interface Attempt {
+  readonly request: ModelRequest;
   readonly said: Block[];
   readonly reply?: ModelReply;
   readonly error?: unknown;
@@ -29,8 +30,6 @@ export interface Attempt {
 
 export const nameOf = ({ provider, model }: Route): string => `${provider}/${model}`;
 
-const spendOf = (turn: Turn, route: Route): Spend => ({ rights: turn.rights, session: turn.ledger.info, route });
-
 function follow(turn: Turn, route: Route, purpose: string): Route {
   if (purpose === 'turn' && turn.route && nameOf(turn.route) === nameOf(route)) return route;
   if (purpose === 'turn') turn.route = route;
@@ -38,13 +37,16 @@ function follow(turn: Turn, route: Route, purpose: string): Route {
   return route;
 }
 
-export async function chooseRoute(turn: Turn, query: RouteQuery): Promise<Route> {
-  return follow(turn, await turn.core.ask('The router', turn.asked.router.route(query)), query.purpose);
+/** Throws past a hard limit, and otherwise returns what the router needs to know. */
+async function checkBudget(turn: Turn, { purpose, model }: Pick<Question, 'purpose' | 'model'>): Promise<RouteQuery> {
+  const answer = await turn.core.ask('The budget', turn.asked.budget.check(turn.spender));
+  if (answer.allowed !== true) throw new Stop('quota_exceeded', 'quota_exceeded', answer.reason);
+  return { rights: turn.rights, purpose, model, isNearLimit: answer.isNearLimit === true };
 }
 
-export async function checkBudget(turn: Turn, route: Route): Promise<void> {
-  const answer = await turn.core.ask('The budget', turn.asked.budget.check(spendOf(turn, route)));
-  if (answer.allowed !== true) throw new Stop('quota_exceeded', 'quota_exceeded', answer.reason);
+export async function admit(turn: Turn, question: Pick<Question, 'purpose' | 'model'>): Promise<[RouteQuery, Route]> {
+  const query = await checkBudget(turn, question);
+  return [query, follow(turn, await turn.core.ask('The router', turn.asked.router.route(query)), query.purpose)];
 }
 
 /** For a call that was cut short, or whose provider reports nothing. Unknown is not zero. */
@@ -59,12 +61,9 @@ function estimate({ system, messages, tools }: Omit<ModelRequest, 'model'>, said
 }
 
 async function attempt(turn: Turn, route: Route, question: Question): Promise<Attempt> {
-  const entry = turn.core.host
-    .list('providers')
-    .find(({ name, plugin }) => name === route.provider && plugin.isOn(turn.rights.org));
+  const entry = turn.core.host.list('providers').find(({ name, plugin }) => name === route.provider && plugin.isOn(turn.rights));
   if (!entry)
     throw new Stop('error', 'model_unavailable', `The provider "${route.provider}" is not switched on in this organisation.`);
-  await checkBudget(turn, route);
   const request = { ...(await question.prompt(route)), model: route.model };
   const provider = await (entry.plugin.active
     ? entry.load()
@@ -93,7 +92,7 @@ async function attempt(turn: Turn, route: Route, question: Question): Promise<At
   const usage = reply?.usage ?? (isEstimate ? estimate(request, said, reply?.calls ?? []) : NO_USAGE);
   let costUsd = 0;
   try {
-    const charged = await turn.core.ask('The budget', turn.asked.budget.charge(spendOf(turn, route), usage));
+    const charged = await turn.core.ask('The budget', turn.asked.budget.charge(turn.spender, route, usage));
     turn.ledger.attach(charged.rows);
     costUsd = charged.costUsd;
   } catch (thrown) {
@@ -111,27 +110,37 @@ async function attempt(turn: Turn, route: Route, question: Question): Promise<At
     stop,
     usage,
   };
-  return { said, reply, error, hasOutput: draft.hasOutput, audit };
+  return { request, said, reply, error, hasOutput: draft.hasOutput, audit };
 }
 
 export const isModelError = (error: unknown): error is ModelError => error instanceof Error && error.name === 'ModelError';
 
 /** Every model call goes through here: routed, budgeted, and tried again as the router says. The caller records the last attempt. */
 export async function askModel(turn: Turn, question: Question): Promise<Attempt> {
-  const query = { rights: turn.rights, purpose: question.purpose, model: question.model };
-  let route = await chooseRoute(turn, query);
+  let [query, route] = await admit(turn, question);
   for (let failures = 1; ; failures++) {
     const last = await attempt(turn, route, question);
     const { error } = last;
     // Output that was shown, or a read that was started, cannot be taken back.
     if (last.hasOutput || !isModelError(error) || failures === MOST_ATTEMPTS) return last;
-    const recovering = Promise.resolve().then(() => turn.asked.router.recover(query, { route, error, failures }));
+    const hasHistory = last.request.messages.includes(turn.ledger.messages[turn.ledger.turn.from - 1]!);
+    const recovering = Promise.resolve().then(() =>
+      turn.asked.router.recover(query, {
+        route,
+        error,
+        failures,
+        promptTokens: estimate(last.request, [], []).input,
+        hasHistory,
+      }),
+    );
     const next = await Promise.resolve(turn.core.ask('The router', recovering)).catch((err: unknown) =>
       turn.core.log.error({ err }, messageOf(err)),
     );
     if (!next) return last;
     turn.ledger.record('model.called', last.audit);
     await sleep(next.delayMs, undefined, { signal: turn.signal });
+    await turn.commit();
+    query = await checkBudget(turn, question);
     route = follow(turn, next.route, question.purpose);
   }
 }

@@ -1,26 +1,27 @@
 // The ways in which a turn can begin.
 import { hash } from 'node:crypto';
-import { Problem, isUuid, notFound } from '../../sdk/index.ts';
+import { Problem, canonical, isUuid, notFound } from '../../sdk/index.ts';
 import type {
+  Amount,
   Answer,
   CallContext,
   JsonObject,
   Message,
   Note,
-  PermissionMode,
+  SessionInfo,
   SessionState,
   TurnEnd,
   TurnOptions,
   TurnTerms,
   Turns,
 } from '../../sdk/index.ts';
-import { canonical } from '../audit/chain.ts';
 import type { Core } from '../core.ts';
 import { toolUse } from '../invoke/use.ts';
 import { announceCall } from './calls.ts';
 import type { Opening } from './lifecycle.ts';
 import { carryOut, converse, readNotes, userText } from './loop.ts';
-import { checkBudget, chooseRoute } from './model.ts';
+import { admit } from './model.ts';
+import { inherit, setByMember, type Modes } from './modes.ts';
 import { hasExpired } from './recover.ts';
 import { lapseRequest } from './transcript.ts';
 import type { Turn } from './turn.ts';
@@ -70,22 +71,24 @@ function checkDriver({ info }: SessionState, parent: CallContext | undefined): v
     throw notFound('session');
 }
 
-async function setMode(turn: Turn, asked: PermissionMode | undefined, parent: CallContext | undefined): Promise<void> {
-  const { core, ledger } = turn;
-  const from = ledger.info.mode;
-  const isReadOnly = parent && (asked ?? from) === 'read_only';
-  const to = isReadOnly ? 'read_only' : parent ? core.turnOf(parent).ledger.info.mode : asked;
-  if (to === undefined) return;
-  if ((await core.ask('Policy', turn.asked.policy.allowsMode(turn.rights, to))) !== true) {
-    throw new Problem(
-      403,
-      'mode_not_allowed',
-      `The permission mode "${to}" is not allowed for you. Ask an admin, or choose another.`,
-    );
-  }
-  if (to === from) return;
-  ledger.info = { ...ledger.info, mode: to };
-  ledger.record('mode.changed', { from, to });
+/** A child may spend what is left of its parent's budget. */
+function setBudget({ ledger }: Turn, asked: Amount | undefined, parent: SessionInfo | undefined): void {
+  const { spent, budget: before } = ledger.info;
+  const most = (kind: keyof Amount): number | undefined => {
+    const [own, above] = [(asked ?? before)?.[kind], parent?.budget?.[kind]];
+    return above === undefined ? own : Math.min(own ?? Infinity, spent[kind] + Math.max(0, above - parent!.spent[kind]));
+  };
+  const budget = { tokens: most('tokens'), usd: most('usd') };
+  if (budget.tokens === before?.tokens && budget.usd === before?.usd) return;
+  ledger.info = { ...ledger.info, budget };
+  ledger.record('budget.set', { ...budget });
+}
+
+async function setLimits(turn: Turn, asked: Modes & { budget?: Amount }, parent: CallContext | undefined): Promise<void> {
+  const above = parent && turn.core.turnOf(parent).ledger.info;
+  if (above) inherit(turn, above, asked, turn.ledger.messages.length === 0);
+  else await setByMember(turn, asked);
+  setBudget(turn, asked.budget, above);
 }
 
 export function recordStart({ id, ledger, terms }: Turn, cause: string, message?: Omit<Message, 'at'>): void {
@@ -95,18 +98,17 @@ export function recordStart({ id, ledger, terms }: Turn, cause: string, message?
 
 /** Asked before anything is stored, so that a turn which cannot be served is refused outright. */
 async function admitModel(turn: Turn): Promise<void> {
-  if (turn.terms.iterations > 0)
-    await checkBudget(turn, await chooseRoute(turn, { rights: turn.rights, purpose: 'turn', model: turn.terms.model }));
+  if (turn.terms.iterations > 0) await admit(turn, { purpose: 'turn', model: turn.terms.model });
 }
 
 export function byMessage(core: Core, options: Options<'start'>): Opening {
-  const { caller, parent, text, model, permissionMode } = options;
+  const { caller, parent, text, model, permissionMode, planMode, budget } = options;
   return {
     caller,
     parent,
     sessionId: sessionIdOf(options.sessionId),
     creates: parent ? 'child' : 'chat',
-    idempotency: idempotencyOf(options.idempotencyKey, { text, model, permissionMode }),
+    idempotency: idempotencyOf(options.idempotencyKey, { text, model, permissionMode, planMode, budget }),
     terms(stored) {
       checkDriver(stored, parent);
       if (stored.info.kind === 'call') throw notFound('session');
@@ -116,7 +118,7 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
       const { ledger } = turn;
       const said = turn.redactor.prose(text);
       if (ledger.request) lapseRequest(ledger, 'The member sent a new message instead of answering.');
-      await setMode(turn, permissionMode, parent);
+      await setLimits(turn, options, parent);
       if (ledger.info.title === '')
         ledger.info = {
           ...ledger.info,
@@ -173,7 +175,7 @@ export function byAnswer(
       const { id, parked } = ledger.request!;
       const given: Answer =
         answer.text === undefined ? { decision: answer.decision } : { text: turn.redactor.prose(answer.text) };
-      await setMode(turn, undefined, parent);
+      await setLimits(turn, {}, parent);
       recordStart(turn, 'answer');
       ledger.record('request.answered', { decision: given.decision ?? 'text', request: id });
       ledger.closeRequest('answered');

@@ -4,7 +4,7 @@ import { Problem, type Models, type ToolResultEvent, type Tools, type TurnHandle
 import type { Core } from '../core.ts';
 import { failed, isSuspension, recordResult } from '../invoke/outcome.ts';
 import { invoke } from '../invoke/pipeline.ts';
-import { toolboxFor } from '../invoke/toolbox.ts';
+import { catalogFor, toolboxFor } from '../invoke/toolbox.ts';
 import { toolUse } from '../invoke/use.ts';
 import { userText } from './loop.ts';
 import { askModel } from './model.ts';
@@ -29,9 +29,16 @@ async function failureOf(turn: TurnHandle): Promise<Problem> {
 }
 
 export const toolService = (core: Core, turns: TurnService): Tools => ({
-  async list(caller) {
+  catalog: (rights) => catalogFor(core, rights),
+
+  async list(caller, channel) {
     const asked = await core.asked();
-    const { list } = await toolboxFor(core, asked, await core.rightsOf(asked, caller), 'default');
+    const { list } = await toolboxFor(core, asked, {
+      rights: await core.rightsOf(asked, caller),
+      channel,
+      mode: 'default',
+      plan: false,
+    });
     return list.filter((tool) => !tool.needsSession).map(({ plugin: _plugin, entry: _entry, ...tool }) => tool);
   },
 
@@ -60,6 +67,7 @@ type Completion = Awaited<ReturnType<Models['complete']>>;
 
 async function complete(turn: Turn, { purpose, model, system, prompt }: Parameters<Models['complete']>[1]): Promise<Completion> {
   await turn.refresh();
+  await turn.commit();
   const messages = [{ ...userText(turn.redactor.prose(prompt)), at: new Date().toISOString() }];
   const request = { system: turn.redactor.prose(system), messages, tools: [] };
   const { said, reply, error, audit } = await askModel(turn, {
@@ -68,6 +76,8 @@ async function complete(turn: Turn, { purpose, model, system, prompt }: Paramete
     prompt: async () => request,
   });
   turn.ledger.record('model.called', audit);
+  // So that the next budget check, on any replica, counts it.
+  await turn.commit();
   if (!reply) throw error;
   return {
     text: textOf([{ role: 'assistant', content: said, at: '' }]),

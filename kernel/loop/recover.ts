@@ -1,6 +1,6 @@
 // Putting right a session that no turn is looking after. Any replica may try: the commit lets one through.
 import { randomUUID } from 'node:crypto';
-import type { AskedServices, SessionState, TurnRecord } from '../../sdk/index.ts';
+import type { Actor, AskedServices, SessionState, TurnRecord } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
 import { Ledger } from './ledger.ts';
 import { closeOpenCalls, lapseRequest } from './transcript.ts';
@@ -34,9 +34,21 @@ export function closeDeadTurn(core: Core, { journal }: AskedServices, stored: Se
 export const hasExpired = ({ request }: SessionState): boolean =>
   request !== undefined && Date.parse(request.expiresAt) <= Date.now();
 
-export function expireRequest(core: Core, { journal }: AskedServices, stored: SessionState): Promise<void> {
+function upkeep(core: Core, { journal }: AskedServices, stored: SessionState, actor: Actor): Ledger {
   const turn: TurnRecord = { id: randomUUID(), from: stored.messages.length, usage: NO_USAGE, costUsd: 0, started: [] };
-  const ledger = new Ledger(core, journal, stored, turn, 'system');
+  return new Ledger(core, journal, stored, turn, actor);
+}
+
+export function expireRequest(core: Core, asked: AskedServices, stored: SessionState): Promise<void> {
+  const ledger = upkeep(core, asked, stored, 'system');
   lapseRequest(ledger, 'The request expired without an answer.');
+  return close(ledger, 'end_turn');
+}
+
+/** The journal removes the content in the commit that records this. */
+export function eraseContent(core: Core, asked: AskedServices, stored: SessionState, actor: Actor): Promise<void> {
+  const ledger = upkeep(core, asked, stored, actor);
+  ledger.info = { ...ledger.info, title: '', erased: true };
+  ledger.record('session.erased', { messages: stored.messages.length });
   return close(ledger, 'end_turn');
 }

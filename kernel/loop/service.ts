@@ -1,18 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { Problem, isProblem, isUuid } from '../../sdk/index.ts';
+import { Problem, isProblem, isUuid, notFound } from '../../sdk/index.ts';
 import type { AskedServices, Caller, TurnHandle, TurnRecord, Turns } from '../../sdk/index.ts';
 import { checkOwner, type Core } from '../core.ts';
 import { begin, type Neighbours, type Opening } from './lifecycle.ts';
 import { byAnswer, byMessage, byNote, sessionIdOf, termsOf } from './openings.ts';
-import { closeDeadTurn, expireRequest, hasExpired } from './recover.ts';
+import { setByTool } from './modes.ts';
+import { closeDeadTurn, eraseContent, expireRequest, hasExpired } from './recover.ts';
 import { endFromStorage, mirror, serveWatchers } from './remote.ts';
 import { EventStream } from './stream.ts';
-import { Stop, cancelled, leaseLost, type Turn } from './turn.ts';
+import { Stop, cancelled, leaseLost, rightsEnded, type Turn } from './turn.ts';
 
 const CANCEL = 'turn.cancel';
 const CANCEL_WAIT_MS = 5000;
+const ERASE_TRIES = 8;
 
 /** The `turns` service, and the upkeep of this replica's turns: their leases, and what other replicas ask of them. */
 export class TurnService implements Turns, Neighbours {
@@ -57,10 +59,28 @@ export class TurnService implements Turns, Neighbours {
     return wanted && this.rejoin(session, wanted);
   };
 
+  setModes: Turns['setModes'] = async (call, modes) => setByTool(this.#core.turnOf(call), call, modes);
+
+  erase: Turns['erase'] = async (org, sessionId, actor) => {
+    const [asked, session] = [await this.#keepUp(), sessionIdOf(sessionId)];
+    for (let tries = 0; tries < ERASE_TRIES; tries++) {
+      const stored = await asked.journal.load(session);
+      if (stored?.info.org !== org) throw notFound('session');
+      if (stored.info.erased) return;
+      if (stored.lease?.expired) await closeDeadTurn(this.#core, asked, stored);
+      else if (stored.lease) await this.cancel(stored.info, session);
+      else await eraseContent(this.#core, asked, stored, actor);
+    }
+    throw new Problem(409, 'session_busy', 'The session kept changing. Try again.');
+  };
+
   post: Turns['post'] = async (options) => {
     const core = this.#core;
     const { caller, text, wake } = options;
-    const { asked, session } = await this.#status(caller, options.sessionId);
+    const { asked, session, kind } = await this.#status(caller, options.sessionId);
+    // A woken child would run without its parent, and so without the parent's limits.
+    if (wake && kind !== 'chat')
+      throw new Problem(409, 'cannot_wake', "Only a member's own conversation can be woken. Post to the parent instead.");
     if (text.length > core.limits.noteChars)
       throw new Problem(413, 'note_too_long', `A note holds at most ${core.limits.noteChars} characters.`);
     const redactor = core.redactors.of(caller.org, await core.ask('The vault', asked.secrets.of(caller.org)));
@@ -113,12 +133,15 @@ export class TurnService implements Turns, Neighbours {
     return running?.id === turnId ? running.events : this.#recent.get(turnId);
   }
 
-  async #status(caller: Caller, sessionId: string): Promise<{ asked: AskedServices; session: string; turn?: TurnRecord }> {
+  async #status(
+    caller: Caller,
+    sessionId: string,
+  ): Promise<{ asked: AskedServices; session: string; kind: string; turn?: TurnRecord }> {
     const asked = await this.#keepUp();
     const session = sessionIdOf(sessionId);
     const status = await this.#core.ask('The journal', asked.journal.status(session));
     checkOwner(caller, status?.info);
-    return { asked, session, turn: status!.lease?.turn };
+    return { asked, session, kind: status!.info.kind, turn: status!.lease?.turn };
   }
 
   /** Does what a session is owed while no turn runs there. Losing a race for it is no failure. */
@@ -154,6 +177,9 @@ export class TurnService implements Turns, Neighbours {
           for (const { session, turn, why } of await asked.journal.renew(core.running))
             abort(session, turn, why === 'lost' ? leaseLost() : cancelled());
         }, 'Leases could not be renewed.');
+        this.#repeat(async () => {
+          for (const turn of core.running.values()) if (!(await asked.callers.rights(turn.caller))) turn.abort(rightsEnded());
+        }, 'The rights of running turns could not be checked.');
         return asked;
       },
       (error: unknown) => {

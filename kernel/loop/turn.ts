@@ -8,6 +8,8 @@ import type {
   Rights,
   Route,
   SessionState,
+  Situation,
+  Spender,
   TurnEnd,
   TurnRecord,
   TurnTerms,
@@ -35,6 +37,8 @@ export class Stop extends Error {
 }
 
 export const cancelled = (): Stop => new Stop('cancelled', 'cancelled', 'The turn was cancelled.');
+export const rightsEnded = (): Stop =>
+  new Stop('cancelled', 'not_a_member', 'The member or their organisation has been suspended.');
 export const leaseLost = (): Stop =>
   new Stop('interrupted', 'lease_lost', 'This server lost its hold on the session. Send the message again.');
 
@@ -69,6 +73,15 @@ export class Turn {
     setMaxListeners(0, this.signal);
   }
 
+  get situation(): Situation {
+    const { mode, plan = false } = this.ledger.info;
+    return { rights: this.rights, channel: this.terms.channel, mode, plan };
+  }
+
+  get spender(): Spender {
+    return { rights: this.rights, session: this.ledger.info };
+  }
+
   abort(stop: Stop): void {
     this.#controller.abort(stop);
   }
@@ -79,13 +92,15 @@ export class Turn {
     this.rights = await core.rightsOf(asked, caller);
     this.secrets = await core.ask('The vault', asked.secrets.of(caller.org));
     this.redactor = core.redactors.of(caller.org, this.secrets);
-    const toolbox = await toolboxFor(core, asked, this.rights, ledger.info.mode);
+    const toolbox = await toolboxFor(core, asked, this.situation);
     if (ledger.info.kind === 'call') return narrowTo(toolbox, (tool) => !tool.needsSession);
     return terms.tools ? narrowTo(toolbox, (tool) => tool.essential === true || terms.tools!.includes(tool.name)) : toolbox;
   }
 
   spend(usage: Usage, costUsd: number): void {
-    const { turn } = this.ledger;
+    const { turn, info } = this.ledger;
+    const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+    this.ledger.info = { ...info, spent: { tokens: info.spent.tokens + tokens, usd: info.spent.usd + costUsd } };
     const sum = (kind: keyof Usage): number => turn.usage[kind] + usage[kind];
     const total = { input: sum('input'), output: sum('output'), cacheRead: sum('cacheRead'), cacheWrite: sum('cacheWrite') };
     this.ledger.turn = { ...turn, usage: total, costUsd: turn.costUsd + costUsd };

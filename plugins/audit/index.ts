@@ -1,39 +1,54 @@
-import {
-  definePlugin,
-  pageOf,
-  type AuditEvent,
-  type ChainId,
-  type Page,
-  type RouteRequest,
-  type SealedEvent,
-} from 'ffai-agent/sdk';
+import { definePlugin, notFound, pageOf, type Checkpoint } from 'ffai-agent/sdk';
+import { Checkpoints, type Used } from './checkpoints.ts';
+import { Eraser } from './erasure.ts';
+import { eventRoutes } from './events.ts';
 
-/** A row that is no longer JSON is still listed, since that is when someone needs to see it. */
-function itemOf({ seq, mac, json, detail }: SealedEvent): { seq: number } & Record<string, unknown> {
-  try {
-    return { ...(JSON.parse(json) as AuditEvent), seq, mac, detail: detail?.text };
-  } catch {
-    return { seq, mac, type: 'unreadable', actor: 'system', at: '', payload: {}, detail: json };
-  }
-}
+export default definePlugin<keyof Used>((used) => {
+  const { trail, sessions, audit, verifier, log } = used;
+  const [checkpoints, eraser] = [new Checkpoints(used), new Eraser(used)];
 
-export default definePlugin<'journal' | 'sessions' | 'audit'>(({ journal, sessions, audit }) => {
-  const ofSession = async ({ caller, params }: RouteRequest): Promise<ChainId> => ({
-    kind: 'session',
-    id: (await sessions.get(caller, params.id!)).id,
-  });
-  const ofOrg = ({ org }: RouteRequest): ChainId => ({ kind: 'org', id: org.id });
-
-  async function list(chain: ChainId, { page: { cursor, limit } }: RouteRequest): Promise<Page<unknown>> {
-    return pageOf((await journal.events(chain, Number(cursor ?? 0), limit + 1)).map(itemOf), limit, ({ seq }) => seq);
+  /** One organisation's trouble holds up no other. */
+  async function forEach(which: 'all' | 'unsigned', work: (org: string) => Promise<unknown>): Promise<void> {
+    for (const org of await trail.orgs(which))
+      await work(org).catch((err: unknown) => log.error({ err, org }, "An organisation's audit upkeep failed."));
   }
 
   return {
     routes: {
-      sessionEvents: async (request) => list(await ofSession(request), request),
-      verifySession: async (request) => audit.verify(await ofSession(request)),
-      orgEvents: (request) => list(ofOrg(request), request),
-      verifyOrg: (request) => audit.verify(ofOrg(request)),
+      ...eventRoutes(used, checkpoints),
+      verifySession: async ({ caller, params }) =>
+        audit.verify({ kind: 'session', id: (await sessions.get(caller, params.id!)).id }),
+      verifyOrg: ({ org }) => verifier.verify(checkpoints.sourceOf(org.id), []),
+      verifyAgainst: async ({ org, body }) =>
+        verifier.verify(checkpoints.sourceOf(org.id), (await body<{ checkpoints: Checkpoint[] }>()).checkpoints),
+      publicKeys: () => ({ keys: checkpoints.publicKeys() }),
+      listCheckpoints: async ({ org, page }) =>
+        pageOf(await checkpoints.page(org.id, { ...page, limit: page.limit + 1 }), page.limit, ({ n }) => n),
+      cutCheckpoint: ({ org }) => checkpoints.cut(org.id),
+      applyRetention: ({ org, actor }) => eraser.applyRetention(org.id, actor),
+
+      async eraseOwn({ caller, params, actor }) {
+        await eraser.sessions(caller.org, { id: (await sessions.get(caller, params.id!)).id }, actor);
+      },
+
+      async erase({ org: { id: org }, actor, body }) {
+        const { member, session } = await body<{ member?: string; session?: string }>();
+        if (session && (await trail.sessions(org, { id: session }, undefined, 1)).length === 0) throw notFound('session');
+        await audit.append({ org, actor, type: 'content.erased', payload: { member, session } });
+        return { sessions: await (member ? eraser.member(org, member, actor) : eraser.sessions(org, { id: session }, actor)) };
+      },
+    },
+
+    jobs: {
+      sign: () => forEach('unsigned', (org) => checkpoints.cut(org)),
+      deliver: ({ org, n }: { org: string; n: number }) => checkpoints.deliver(org, n),
+      expire: () => forEach('all', (org) => eraser.applyRetention(org, 'system')),
+    },
+
+    trails: {
+      async *stored() {
+        for (const org of await trail.orgs('all')) yield [org, checkpoints.sourceOf(org)];
+      },
     },
   };
 });

@@ -6,6 +6,7 @@ export interface BlobPage {
   pages: number;
   org: string;
   member: string;
+  session: string;
   text: string;
   createdAt: Date;
 }
@@ -13,5 +14,14 @@ export interface BlobPage {
 export const BlobPages = defineEntity<BlobPage>({
   table: 'blob_pages',
   key: ['blob', 'page'],
-  fields: { blob: 'uuid', page: 'integer', pages: 'integer', org: 'uuid', member: 'uuid', text: 'text', createdAt: 'time' },
+  fields: {
+    blob: 'uuid',
+    page: 'integer',
+    pages: 'integer',
+    org: 'uuid',
+    member: 'uuid',
+    session: 'uuid',
+    text: 'text',
+    createdAt: 'time',
+  },
 });

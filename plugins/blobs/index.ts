@@ -19,10 +19,10 @@ function split(text: string): string[] {
 export default definePlugin<'database'>(({ database }) => ({
   services: {
     blobs: {
-      async keep({ org, member }, whole) {
+      async keep({ org, member, session }, whole) {
         const texts = split(whole);
         const [blob, pages, createdAt] = [randomUUID(), texts.length, new Date()];
-        const rows = texts.map((text, index) => ({ blob, page: index + 1, pages, org, member, text, createdAt }));
+        const rows = texts.map((text, index) => ({ blob, page: index + 1, pages, org, member, session, text, createdAt }));
         await database.scoped(org).transaction(async (store) => {
           while (rows.length > 0) await store.table(BlobPages).insert(...rows.splice(0, PAGES_AT_ONCE));
         });

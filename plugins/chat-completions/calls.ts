@@ -1,7 +1,9 @@
-import type { ModelCall } from 'ffai-agent/sdk';
+import { ModelError, type ModelCall } from 'ffai-agent/sdk';
 
 /** Past this a call is not tried for an early start, since each try parses all of it again. */
 const LONGEST_HINT = 16_384;
+const MOST_CALLS = 1024;
+const MOST_ARGUMENT_CHARS = 4_000_000;
 
 export interface CallFragment {
   index?: number | null;
@@ -33,6 +35,7 @@ export class CallAssembler {
   readonly #calls: Assembling[] = [];
   readonly #latest = new Map<number | string, Assembling>();
   #hinted = 0;
+  #chars = 0;
 
   constructor(names: ReadonlyMap<string, string>) {
     this.#names = names;
@@ -52,6 +55,12 @@ export class CallAssembler {
         ((text.trimStart().startsWith('{') || index == null) && isWhole(call.arguments)));
     if (!call || isAnother) this.#calls.push((call = { id: id ?? '', name, arguments: '' }));
     if (key !== undefined) this.#latest.set(key, call);
+    if ((this.#chars += text.length) > MOST_ARGUMENT_CHARS || this.#calls.length > MOST_CALLS) {
+      throw new ModelError(
+        'model_bad_stream',
+        `The model's reply passed ${MOST_CALLS} calls or ${MOST_ARGUMENT_CHARS} characters of arguments.`,
+      );
+    }
     call.name ||= name;
     call.arguments += text;
     call.opaque ??= extra ?? undefined;

@@ -9,8 +9,8 @@ const OMITTED: Message = {
   at: new Date(0).toISOString(),
 };
 
-const isMembers = ({ role, kind, content }: Message): boolean =>
-  role === 'user' && kind === undefined && content[0]?.type === 'text';
+const startsTurn = ({ role, kind, content }: Message): boolean =>
+  role === 'user' && (kind ?? 'note') === 'note' && content[0]?.type === 'text';
 
 /**
  * Leaves out the oldest turns, whole, so that no call is parted from its result. It cuts a quarter of the room at a
@@ -23,7 +23,8 @@ export function fit(messages: readonly Message[], room: number): readonly Messag
   excess = Math.ceil(excess / (room / 4)) * (room / 4);
   let first = 0;
   for (const [index, message] of messages.entries()) {
-    if (isMembers(message)) first = index;
+    // A note that comes with a message, or in the middle of the work on one, belongs to that message's turn.
+    if (startsTurn(message) && (!message.kind || messages[index - 1]?.role === 'assistant')) first = index;
     if (first === index && excess <= 0) break;
     excess -= tokensIn(message);
   }

@@ -2,9 +2,11 @@ import { definePlugin, type Database, type PluginInfo } from 'ffai-agent/sdk';
 import { Batcher } from './batch.ts';
 import type { Engine } from './engine.ts';
 import { migrate } from './migrate.ts';
+import { ownershipIn } from './ownership.ts';
 import { storeOf, transactionOf } from './store.ts';
 
-export default definePlugin<'settings' | 'contributions' | 'log'>(({ settings, contributions, log }) => {
+// It uses `keys` only so that a missing root key stops the start before any data is made without one.
+export default definePlugin<'settings' | 'contributions' | 'log' | 'keys'>(({ settings, contributions, log }) => {
   const url = settings.env.DATABASE_URL;
   let engine: Engine;
   let batcher: Batcher;
@@ -25,10 +27,15 @@ export default definePlugin<'settings' | 'contributions' | 'log'>(({ settings, c
       if (!isUnscoped)
         throw new Error(`The plugin ${consumer!.id} needs the "unscoped" grant for this. Add it to "grants" in its manifest.`);
     };
+    const unscoped: Database['unscoped'] = (transaction) => (
+      check(),
+      storeOf(engine, undefined, check, transactionOf(transaction))
+    );
     return {
       embedded: url === undefined,
       scoped: (org) => storeOf(engine, String(org), check),
-      unscoped: (transaction) => (check(), storeOf(engine, undefined, check, transactionOf(transaction))),
+      unscoped,
+      ...ownershipIn(contributions, unscoped),
       batch: (rows) => (check(), batcher.add(rows)),
       listen: (channel, receive) => (check(), engine.listen(channel, receive)),
       migrate: () => (check(), migrateAll()),

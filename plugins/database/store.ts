@@ -1,6 +1,7 @@
-import { EntitySchema, Type, UniqueConstraintViolationException, type EntityManager, type Knex } from '@mikro-orm/postgresql';
+import { EntitySchema, Type, type EntityManager, type Knex } from '@mikro-orm/postgresql';
 import { Problem, memoise, type Entity, type FieldType, type Store, type Table } from 'ffai-agent/sdk';
 import { query, type Engine } from './engine.ts';
+import { checkRows, statementFor } from './fragments.ts';
 
 type Row = Record<string, unknown>;
 
@@ -49,8 +50,7 @@ const schemas = memoise((engine: Engine) => memoise((entity: Entity<Row>) => def
 
 /** The ORM's messages start with the statement and its values, which belong in no log and no tool result. */
 function explain(error: Error & { code?: string }): never {
-  if (error instanceof UniqueConstraintViolationException)
-    throw new Problem(409, 'already_exists', 'One with that name or address already exists.');
+  if (error.code === '23505') throw new Problem(409, 'already_exists', 'One with that name or address already exists.');
   throw new Error(`The database refused a statement (${error.code ?? error.name}): ${error.message.split(' - ').at(-1)}`);
 }
 
@@ -100,6 +100,11 @@ export function storeOf(engine: Engine, org: string | undefined, checkUnscoped: 
     async query<Result>(text: string, values?: unknown[]) {
       checkUnscoped();
       return (await query(engine, { text, values }, inside?.getTransactionContext<Knex.Transaction>())) as Result[];
+    },
+    async write(rows) {
+      checkUnscoped();
+      checkRows(rows);
+      await query(engine, statementFor([{ rows }]), inside?.getTransactionContext<Knex.Transaction>());
     },
     async transaction(work) {
       if (inside) return work(store);

@@ -1,7 +1,7 @@
 import { lookup, type LookupAddress } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { Problem } from 'ffai-agent/sdk';
-import { buildConnector, type Dispatcher } from 'undici';
+import type { buildConnector, Dispatcher } from 'undici';
 import { bare } from './addresses.ts';
 
 type IsAllowed = (hostname: string, address: string) => boolean;
@@ -14,14 +14,14 @@ const refused = (hostname: string): Problem =>
   );
 
 /** Checks the very addresses that the socket will use, so a name cannot change between the check and the connection. */
-export function guardedConnector(isAllowed: IsAllowed): buildConnector.connector {
+export function guardedConnector(build: typeof buildConnector, isAllowed: IsAllowed): buildConnector.connector {
   const checkedLookup: LookupFunction = (hostname, options, done) =>
     lookup(hostname, { ...options, all: true }, (error, found) => {
       if (error) return done(error, []);
       if (!found.every(({ address }) => isAllowed(hostname, address))) return done(refused(hostname), []);
       return options.all ? done(null, found) : done(null, found[0]!.address, found[0]!.family);
     });
-  const connect = buildConnector({ lookup: checkedLookup });
+  const connect = build({ lookup: checkedLookup });
   return (target, done) => {
     const host = bare(target.hostname);
     return isIP(host) && !isAllowed(host, host) ? done(refused(host), null) : connect(target, done);

@@ -1,37 +1,48 @@
+import { createRequire } from 'node:module';
 import { definePlugin, isProblem, type Egress } from 'ffai-agent/sdk';
-import { Agent, EnvHttpProxyAgent, fetch, type Dispatcher } from 'undici';
+import type * as Undici from 'undici';
 import { classifier } from './addresses.ts';
 import { checkBeforeProxy, guardedConnector } from './guard.ts';
+
+/** It takes over 20 MB, so it is loaded when a request is first made, and not when a plugin that might make one is. */
+const undici = (): typeof Undici => createRequire(import.meta.url)('undici') as typeof Undici;
 
 export default definePlugin<'settings'>(({ settings: { env } }) => {
   const isAllowed = classifier(env.FFAI_EGRESS_ALLOW ?? '');
   const httpsProxy = env.HTTPS_PROXY ?? env.https_proxy;
-  const agent = (options: Agent.Options): Dispatcher =>
-    httpsProxy
-      ? new EnvHttpProxyAgent({ ...options, httpProxy: '', httpsProxy, noProxy: env.NO_PROXY ?? env.no_proxy ?? '' })
-      : new Agent(options);
+  let made: Record<'open' | 'guarded', Undici.Dispatcher> | undefined;
 
-  const open = agent({});
-  const guarded = agent({ connect: guardedConnector(isAllowed) });
-  const dispatcher = httpsProxy ? guarded.compose(checkBeforeProxy(isAllowed)) : guarded;
+  function make(): NonNullable<typeof made> {
+    const { Agent, EnvHttpProxyAgent, buildConnector } = undici();
+    const agent = (options: Undici.Agent.Options): Undici.Dispatcher =>
+      httpsProxy
+        ? new EnvHttpProxyAgent({ ...options, httpProxy: '', httpsProxy, noProxy: env.NO_PROXY ?? env.no_proxy ?? '' })
+        : new Agent(options);
+    const guarded = agent({ connect: guardedConnector(buildConnector, isAllowed) });
+    return { open: agent({}), guarded: httpsProxy ? guarded.compose(checkBeforeProxy(isAllowed)) : guarded };
+  }
 
   const guardedFetch: Egress['fetch'] = (url, init) =>
-    fetch(url, { ...init, dispatcher }).catch((error: Error) => {
-      throw isProblem(error.cause) ? error.cause : error;
-    });
+    undici()
+      .fetch(url, { ...init, dispatcher: (made ??= make()).guarded })
+      .catch((error: Error) => {
+        throw isProblem(error.cause) ? error.cause : error;
+      });
 
   return {
     services: {
       egress: (consumer) => ({
-        dispatcher,
+        get dispatcher() {
+          return (made ??= make()).guarded;
+        },
         fetch: guardedFetch,
         unguarded() {
           if (!consumer?.isGranted('operator-addresses'))
             throw new Error(`The plugin ${consumer?.id} needs the "operator-addresses" grant for this.`);
-          return open;
+          return (made ??= make()).open;
         },
       }),
     },
-    stop: async () => void (await Promise.all([open.destroy(), guarded.destroy()])),
+    stop: async () => void (await Promise.all(Object.values(made ?? {}).map((dispatcher) => dispatcher.destroy()))),
   };
 });

@@ -1,6 +1,6 @@
 // Who may call a route. All of it is decided before the body is read.
 import type { IncomingMessage } from 'node:http';
-import { Problem, notFound, type Contribution, type Org, type Principal, type Services } from 'ffai-agent/sdk';
+import { Problem, holds, notFound, type Contribution, type Org, type Principal, type Services } from 'ffai-agent/sdk';
 
 export const accessOf = ({ spec }: Contribution<'routes'>): readonly string[] => spec.access ?? ['member'];
 
@@ -19,9 +19,11 @@ export function checkOrigin({ method, headers }: IncomingMessage, principal: Pri
     throw new Problem(403, 'wrong_origin', "A request that is signed in by cookie must come from this server's own page.");
 }
 
-function holds(principal: Principal, access: string): boolean {
-  if (access === 'operator' || access === 'member') return principal.kind === access;
-  return principal.kind === 'member' && principal.member.permissions.some((held) => held === '*' || held === access);
+function admits(principal: Principal, access: string): boolean {
+  if (principal.kind === 'operator') return access === 'operator';
+  return access === 'member'
+    ? (principal.scopes?.includes('chat') ?? true)
+    : access !== 'operator' && holds(principal.member, access);
 }
 
 /** Returns the organisation that the request is about, if any. */
@@ -33,12 +35,16 @@ export async function authorise(
 ): Promise<Org | undefined> {
   const org = principal.kind === 'member' ? principal.org : orgInPath === undefined ? undefined : await orgs.get(orgInPath);
   if (orgInPath !== undefined && org?.id !== orgInPath.toLowerCase()) throw notFound('organisation');
-  if (org && !route.plugin.isOn(org))
-    throw new Problem(404, 'plugin_off', `The plugin ${route.plugin.id} is switched off in this organisation.`);
+  if (org && !route.plugin.isOn(principal.kind === 'member' ? principal : { org }))
+    throw new Problem(404, 'plugin_off', `The plugin ${route.plugin.id} is not switched on for you.`);
   const access = accessOf(route);
-  if (!access.some((who) => holds(principal, who))) {
+  if (!access.some((who) => admits(principal, who))) {
     const needed = access.map((who) =>
-      who === 'operator' ? "the operator's key" : who === 'member' ? "a member's key" : `the permission ${who}`,
+      who === 'operator'
+        ? "the operator's key"
+        : who === 'member'
+          ? "a member's key with the scope chat"
+          : `the permission ${who}`,
     );
     throw new Problem(403, 'forbidden', `This needs ${needed.join(' or ')}.`);
   }

@@ -1,4 +1,4 @@
-import { STATUS_CODES } from 'node:http';
+import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import { Problem, isProblem, memoise, type Contribution, type Services } from 'ffai-agent/sdk';
 import Koa, { type Context } from 'koa';
 import Router, { type RouterContext } from 'koa-router';
@@ -8,7 +8,15 @@ import { Request } from './request.ts';
 type Used = Pick<Services, 'contributions' | 'identity' | 'orgs' | 'log' | 'redaction'>;
 type Route = Contribution<'routes'>;
 
-/** The one place that writes an error: RFC 9457, and never the text of an error that nobody meant to be read. */
+const SCIM_TYPES: Record<string, string> = {
+  400: 'invalidValue',
+  invalid_filter: 'invalidFilter',
+  invalid_json: 'invalidSyntax',
+  member_exists: 'uniqueness',
+  already_exists: 'uniqueness',
+};
+
+/** The one place that writes an error: RFC 9457 or SCIM's own form, and never the text of an error that nobody meant to be read. */
 function answerError({ log, redaction }: Used, context: Context, error: unknown): void {
   if (!isProblem(error)) log.error({ err: error, method: context.method, path: context.path }, 'A request failed.');
   if (context.res.headersSent) return void context.res.destroy();
@@ -16,23 +24,36 @@ function answerError({ log, redaction }: Used, context: Context, error: unknown)
     ? error
     : new Problem(500, 'internal_error', 'The server could not handle this request. Its log has the cause.');
   if (status === 401) context.set('www-authenticate', 'Bearer');
-  if (status === 429 || status === 503) context.set('retry-after', '1');
+  if (status === 429 || status === 503) context.set('retry-after', String((error as Problem).retryAfterSeconds ?? 1));
   context.status = status;
-  context.body = JSON.stringify({
-    type: 'about:blank',
-    title: STATUS_CODES[status],
-    status,
-    code,
-    detail: redaction.text(message),
-  });
-  context.set('content-type', 'application/problem+json');
+  const detail = redaction.text(message);
+  const isScim = (context.state as { errors?: string }).errors === 'scim';
+  context.body = JSON.stringify(
+    isScim
+      ? {
+          schemas: ['urn:ietf:params:scim:api:messages:2.0:Error'],
+          status: String(status),
+          scimType: SCIM_TYPES[code] ?? SCIM_TYPES[status],
+          detail,
+        }
+      : {
+          type: 'about:blank',
+          title: STATUS_CODES[status],
+          status,
+          code,
+          detail,
+          ...(isProblem(error) && error.fields && redaction.json(error.fields)),
+        },
+  );
+  context.set('content-type', isScim ? 'application/scim+json' : 'application/problem+json');
 }
 
-export function createApp(used: Used, publicUrl: () => string): Koa {
+export function createApp(used: Used, publicUrl: () => string, addressOf: (request: IncomingMessage) => string): Koa {
   const { contributions, identity, orgs, log } = used;
 
   async function serve(route: Route, context: RouterContext): Promise<void> {
     const { spec } = route;
+    context.state = { address: () => addressOf(context.req), errors: spec.errors };
     const isPublic = accessOf(route).includes('public') && !spec.path.startsWith('/api/orgs');
     const principal = isPublic ? undefined : await identity.authenticate(context.req);
     if (!isPublic && !principal) throw unauthenticated();
@@ -42,7 +63,12 @@ export function createApp(used: Used, publicUrl: () => string): Koa {
     const reply = await (await route.load())(new Request(context, context.params, spec, principal, org));
     if (context.res.headersSent) context.respond = false;
     else if (reply === undefined) context.status = 204;
-    else [context.status, context.type, context.body] = [spec.status ?? 200, 'json', JSON.stringify(reply)];
+    else
+      [context.status, context.type, context.body] = [
+        spec.status ?? 200,
+        spec.errors ? 'application/scim+json' : 'json',
+        JSON.stringify(reply),
+      ];
   }
 
   /** Built again when a plugin is installed. Where two routes match, the one earlier in the lock serves. */

@@ -3,6 +3,7 @@ import { createServer, type Server } from 'node:http';
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { definePlugin, messageOf } from 'ffai-agent/sdk';
+import proxyAddress from 'proxy-addr';
 import { createApp } from './app.ts';
 import { openApiFor } from './openapi.ts';
 
@@ -10,11 +11,20 @@ const { version } = createRequire(import.meta.url)('ffai-agent/package.json') as
 
 const urlOf = (host: string, port: number | string): string => `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 
+function trustedProxies(list: string): (address: string, hop: number) => boolean {
+  try {
+    return proxyAddress.compile(list.split(/[\s,]+/).filter(Boolean));
+  } catch (error) {
+    throw new Error(`FFAI_TRUSTED_PROXIES must list addresses or CIDR ranges (${messageOf(error)}).`, { cause: error });
+  }
+}
+
 export default definePlugin<'contributions' | 'identity' | 'orgs' | 'settings' | 'log' | 'redaction'>((services) => {
   const { FFAI_HOST: host = '127.0.0.1', PORT = '3000', FFAI_PUBLIC_URL: publicUrl } = services.settings.env;
   if (!/^\d+$/.test(PORT) || Number(PORT) > 65535) throw new Error(`PORT is "${PORT}". It must be a number from 0 to 65535.`);
   if (publicUrl && !(/^https?:\/\//.test(publicUrl) && URL.canParse(publicUrl)))
     throw new Error('FFAI_PUBLIC_URL must look like https://agent.example.com.');
+  const isTrusted = trustedProxies(services.settings.env.FFAI_TRUSTED_PROXIES ?? '');
   let server: Server | undefined;
   let port = Number(PORT);
   const url = (): string => publicUrl?.replace(/\/+$/, '') ?? urlOf(['0.0.0.0', '::'].includes(host) ? 'localhost' : host, port);
@@ -33,7 +43,7 @@ export default definePlugin<'contributions' | 'identity' | 'orgs' | 'settings' |
     },
     startup: {
       async listen(print) {
-        const handle = createApp(services, url).callback();
+        const handle = createApp(services, url, (request) => proxyAddress(request, isTrusted)).callback();
         // Longer than the idle time of the usual proxies, which would otherwise send on a connection that is closing.
         server = createServer({ keepAliveTimeout: 120_000 }, (request, response) => void handle(request, response));
         await once(server.listen({ host, port, backlog: 4096 }), 'listening').catch((error: unknown) => {

@@ -42,10 +42,11 @@ const listOf = (items: JsonSchema): JsonSchema => ({
 });
 
 function operationOf(route: Contribution<'routes'>): JsonObject {
-  const { path, summary, list, body, reply, status = 200, stream } = route.spec;
+  const { path, summary, list, query = {}, body, upload, download = [], reply, status = 200, stream } = route.spec;
   const access = accessOf(route);
   const content = {
     ...(reply && { 'application/json': { schema: list ? listOf(reply) : reply } }),
+    ...Object.fromEntries(download.map((type) => [type, { schema: text }])),
     ...(stream && { 'text/event-stream': { schema: { $ref: '#/components/schemas/TurnEvent' } } }),
   };
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({ name, in: 'path', required: true, schema: text }));
@@ -55,10 +56,16 @@ function operationOf(route: Contribution<'routes'>): JsonObject {
     summary,
     'x-access': access,
     security: access.includes('public') ? [] : [{ key: [] }, { cookie: [] }],
-    parameters: [...inPath, ...(list ? PAGING : [])],
-    requestBody: body && { required: true, content: { 'application/json': { schema: body } } },
+    parameters: [
+      ...inPath,
+      ...Object.entries(query).map(([name, schema]) => ({ name, in: 'query', schema })),
+      ...(list ? PAGING : []),
+    ],
+    requestBody: (body ?? upload) && { required: true, content: { [upload ?? 'application/json']: { schema: body ?? text } } },
     responses: {
-      ...(reply || stream ? { [status]: { description: 'Success.', content } } : { '2XX': { description: 'Success.' } }),
+      ...(Object.keys(content).length > 0
+        ? { [status]: { description: 'Success.', content } }
+        : { '2XX': { description: 'Success.' } }),
       default: {
         description: 'A problem.',
         content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } },

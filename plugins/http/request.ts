@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { MAX_JSON_DEPTH, Problem, isTooDeep, isUuid, validatorFor } from 'ffai-agent/sdk';
+import { MAX_JSON_DEPTH, Problem, isTooDeep, isUuid, memoise, validatorFor } from 'ffai-agent/sdk';
 import type { Actor, Caller, JsonSchema, Org, Principal, RouteRequest, RouteSpec } from 'ffai-agent/sdk';
 import type { Context } from 'koa';
 import readBytes from 'raw-body';
+import { csvOf, sendDownload } from './download.ts';
 
 const MOST_BODY_BYTES = 2 * 1024 * 1024;
 export const PAGE = { usual: 100, most: 1000 };
@@ -14,8 +15,8 @@ const CURSORS = {
 };
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-async function readBody(request: IncomingMessage, schema: JsonSchema): Promise<unknown> {
-  const bytes = await readBytes(request, { limit: MOST_BODY_BYTES, length: request.headers['content-length'] }).catch(
+const readAll = (request: IncomingMessage): Promise<Buffer> =>
+  readBytes(request, { limit: MOST_BODY_BYTES, length: request.headers['content-length'] }).catch(
     ({ status }: { status?: number }) => {
       // What is left is thrown away, so that a client which is still sending gets to read the answer.
       request.resume();
@@ -24,6 +25,14 @@ async function readBody(request: IncomingMessage, schema: JsonSchema): Promise<u
         : new Problem(400, 'invalid_body', 'The body did not arrive whole.');
     },
   );
+
+const querySchemaOf = memoise(({ query, list }: RouteSpec): JsonSchema => ({
+  additionalProperties: false,
+  properties: { ...query, ...(list && { cursor: {}, limit: {} }) },
+}));
+
+async function readBody(request: IncomingMessage, schema: JsonSchema): Promise<unknown> {
+  const bytes = await readAll(request);
   let body: unknown;
   try {
     body = bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
@@ -71,6 +80,25 @@ export class Request implements RouteRequest {
     if (!this.#org) throw new Problem(403, 'forbidden', "This needs a member's key.");
     return this.#org;
   }
+
+  get address(): string {
+    return (this.#context.state as { address(): string }).address();
+  }
+
+  /** A filter that is misspelled would otherwise be ignored, and give a wrong answer. */
+  get query(): RouteRequest['query'] {
+    const query = { ...this.#context.query };
+    const problem = validatorFor(querySchemaOf(this.#spec))(query);
+    if (problem) throw new Problem(400, 'invalid_query', `In the query, ${problem}`);
+    return query as RouteRequest['query'];
+  }
+
+  readonly bytes = (): Promise<Buffer> => readAll(this.raw);
+
+  readonly download: RouteRequest['download'] = (name, type, chunks) => sendDownload(this.response, name, type, chunks);
+
+  readonly downloadCsv: RouteRequest['downloadCsv'] = (name, columns, rows) =>
+    this.download(name, 'text/csv', csvOf(columns, rows));
 
   get page(): RouteRequest['page'] {
     const { cursor, limit = String(PAGE.usual) } = this.#context.query;

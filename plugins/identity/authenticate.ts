@@ -1,21 +1,26 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { parse } from 'cookie';
-import type { Identity, Services } from 'ffai-agent/sdk';
+import { holds, type Fragment, type Identity } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
-import { hashOf, isLive } from './credentials.ts';
+import { hashOf, isLive, ownerOf, type Used } from './credentials.ts';
 import { Credentials, type Credential } from './entities.ts';
 
 export const COOKIE = 'ffai_session';
 
 export const cookieIn = ({ headers }: IncomingMessage): string | undefined => parse(headers.cookie ?? '')[COOKIE];
 
-export function authenticator({
-  database,
-  snapshots,
-  callers,
-  settings,
-}: Pick<Services, 'database' | 'snapshots' | 'callers' | 'settings'>): Identity['authenticate'] {
+/** A key's last use is written at most this often. */
+const USE_EVERY_MS = 600_000;
+
+const USED: Fragment = {
+  name: 'credential_used',
+  columns: { hash: 'text' },
+  write: 'update credentials set last_used_at = now() where hash = any (array(select hash from $rows r))',
+};
+
+export function authenticator(used: Used): Identity['authenticate'] {
+  const { database, snapshots, settings, log } = used;
   const { FFAI_OPERATOR_KEY: operatorKey } = settings.env;
   if (operatorKey && operatorKey.length < 32)
     throw new Error('FFAI_OPERATOR_KEY must have 32 characters or more. `openssl rand -hex 32` makes one.');
@@ -45,9 +50,18 @@ export function authenticator({
     const hash = hashOf(token);
     if (by === 'key' && operatorHash && timingSafeEqual(Buffer.from(hash), operatorHash)) return { kind: 'operator' };
     const credential = await find(hash);
-    const rights = isLive(credential, by)
-      ? await callers.rights({ org: credential.org!, member: credential.member! })
-      : undefined;
-    return rights && { kind: 'member', by, ...rights };
+    const rights = isLive(credential, by) ? await ownerOf(used, credential) : undefined;
+    if (!rights) return undefined;
+    const { scopes, expiresAt, lastUsedAt } = credential!;
+    if (Date.now() - (lastUsedAt?.getTime() ?? 0) > USE_EVERY_MS) {
+      credential!.lastUsedAt = new Date();
+      database
+        .batch([{ fragment: USED, values: [hash] }])
+        .catch((err: unknown) => log.warn({ err }, "A key's last use was not recorded."));
+    }
+    const member = scopes
+      ? { ...rights.member, permissions: scopes.filter((scope) => holds(rights.member, scope)) }
+      : rights.member;
+    return { kind: 'member', by, org: rights.org, member, scopes: scopes ?? undefined, expiresAt: expiresAt ?? undefined };
   };
 }

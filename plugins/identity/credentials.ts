@@ -1,9 +1,18 @@
 import { hash, randomBytes, randomUUID } from 'node:crypto';
-import type { Caller, Store } from 'ffai-agent/sdk';
+import type { Rights, Services, Store } from 'ffai-agent/sdk';
 import { Credentials, type Credential } from './entities.ts';
 
+export type Used = Pick<
+  Services,
+  'database' | 'snapshots' | 'callers' | 'directory' | 'audit' | 'settings' | 'contributions' | 'log'
+>;
+
 const DAY_MS = 24 * 3_600_000;
-export const LIFETIME_MS: Record<Credential['kind'], number | undefined> = { key: undefined, cookie: 14 * DAY_MS, link: DAY_MS };
+export const LIFETIME_MS: Record<Credential['kind'], number | undefined> = {
+  key: undefined,
+  cookie: 14 * DAY_MS,
+  link: 3 * DAY_MS,
+};
 
 export const hashOf = (token: string): string => hash('sha256', token);
 
@@ -14,18 +23,29 @@ export const isLive = (credential: Credential | undefined, kind: Credential['kin
 export async function issue(
   store: Store,
   kind: Credential['kind'],
-  owner: Caller | undefined,
+  owner: Rights | undefined,
+  terms: Partial<Pick<Credential, 'name' | 'scopes' | 'expiresAt'>> = {},
 ): Promise<{ id: string; token: string }> {
   const [id, token, lifetime] = [randomUUID(), `ffai_key_${randomBytes(32).toString('base64url')}`, LIFETIME_MS[kind]];
-  const expiresAt = lifetime === undefined ? null : new Date(Date.now() + lifetime);
-  await store.table(Credentials).insert({
-    hash: hashOf(token),
-    id,
-    kind,
-    org: owner?.org ?? null,
-    member: owner?.member ?? null,
-    createdAt: new Date(),
-    expiresAt,
-  });
+  const { name = null, scopes = null, expiresAt = lifetime === undefined ? null : new Date(Date.now() + lifetime) } = terms;
+  const whose = { org: owner?.org.id ?? null, member: owner?.member.id ?? null, generation: owner?.member.generation ?? 0 };
+  await store
+    .table(Credentials)
+    .insert({ hash: hashOf(token), id, kind, ...whose, name, scopes, createdAt: new Date(), expiresAt, lastUsedAt: null });
   return { id, token };
+}
+
+/** The rights of a credential's member, unless they have been suspended since it was issued. */
+export async function ownerOf({ callers }: Used, { org, member, generation }: Credential): Promise<Rights | undefined> {
+  const rights = await callers.rights({ org: org!, member: member! });
+  return rights?.member.generation === generation ? rights : undefined;
+}
+
+/** From the first key or sign-in on, a member's sessions are private, and an admin can no longer get a link for them. */
+export async function activate({ directory }: Used, { org, member: { id } }: Rights): Promise<void> {
+  const invited = { id, status: 'invited' } as const;
+  if ((await directory.members(org.id, invited)).length === 0) return;
+  await directory.edit(org.id, { actor: `member:${id}` }, async (editor) => {
+    for (const record of await editor.find(invited)) await editor.update(record, { status: 'active' });
+  });
 }

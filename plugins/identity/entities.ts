@@ -7,12 +7,29 @@ export interface Credential {
   /** Both are null on the link for the first admin, who does not exist yet. */
   org: string | null;
   member: string | null;
+  generation: number;
+  name: string | null;
+  /** Null for all that the member may do. */
+  scopes: string[] | null;
   createdAt: Date;
   expiresAt: Date | null;
+  lastUsedAt: Date | null;
 }
 
 export const Credentials = defineEntity<Credential>({
   table: 'credentials',
   key: ['hash'],
-  fields: { hash: 'text', id: 'uuid', kind: 'text', org: 'uuid', member: 'uuid', createdAt: 'time', expiresAt: 'time' },
+  fields: {
+    hash: 'text',
+    id: 'uuid',
+    kind: 'text',
+    org: 'uuid',
+    member: 'uuid',
+    generation: 'integer',
+    name: 'text',
+    scopes: 'json',
+    createdAt: 'time',
+    expiresAt: 'time',
+    lastUsedAt: 'time',
+  },
 });

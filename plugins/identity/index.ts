@@ -1,33 +1,23 @@
 import { definePlugin } from 'ffai-agent/sdk';
+import { WINDOW, attemptsIn } from './attempts.ts';
 import { authenticator } from './authenticate.ts';
-import { issue } from './credentials.ts';
+import { browserSessions } from './browser.ts';
+import type { Used } from './credentials.ts';
 import { Credentials } from './entities.ts';
-import { routesFor } from './routes.ts';
+import { keyRoutes } from './keys.ts';
 
-export default definePlugin<'database' | 'snapshots' | 'callers' | 'directory' | 'audit' | 'settings'>((services) => {
-  const { database, audit } = services;
+export default definePlugin<keyof Used>((used) => {
+  const attempt = attemptsIn(used.database);
+  const { routes, ...browser } = browserSessions(used, attempt);
   return {
-    services: {
-      identity: {
-        authenticate: authenticator(services),
-        createLink: (owner) =>
-          database.unscoped().transaction(async (store) => {
-            if (owner)
-              await audit.append(
-                { org: owner.org, actor: 'operator', type: 'link.created', payload: { member: owner.member } },
-                store,
-              );
-            return (await issue(store, 'link', owner)).token;
-          }),
-      },
-    },
-    routes: routesFor(services),
+    services: { identity: { authenticate: authenticator(used), attempt, ...browser } },
+    routes: { ...routes, ...keyRoutes(used) },
     jobs: {
-      purge: async () =>
-        void (await database
-          .unscoped()
-          .table(Credentials)
-          .delete({ expiresAt: { $lt: new Date() } })),
+      async purge() {
+        const store = used.database.unscoped();
+        await store.table(Credentials).delete({ expiresAt: { $lt: new Date() } });
+        await store.query(`delete from sign_in_failures where since < now() - ${WINDOW}`);
+      },
     },
   };
 });

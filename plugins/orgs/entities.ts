@@ -1,48 +1,69 @@
-import { defineEntity, type JsonObject } from 'ffai-agent/sdk';
+import { defineEntity, type Member, type MemberRecord, type PluginSetting } from 'ffai-agent/sdk';
 
 export interface OrgRow {
-  id: string;
+  org: string;
   name: string;
+  suspended: boolean;
   createdAt: Date;
 }
 
-export const Orgs = defineEntity<OrgRow>({ table: 'orgs', key: ['id'], fields: { id: 'uuid', name: 'text', createdAt: 'time' } });
+export const Orgs = defineEntity<OrgRow>({
+  table: 'orgs',
+  key: ['org'],
+  fields: { org: 'uuid', name: 'text', suspended: 'boolean', createdAt: 'time' },
+});
 
-export interface MemberRow {
+export interface Department {
   id: string;
   org: string;
-  email: string;
+  parent: string | null;
   name: string;
-  role: 'admin' | 'member';
-  language: string;
-  timeZone: string;
-  createdAt: Date;
 }
 
-export const Members = defineEntity<MemberRow>({
+export const Departments = defineEntity<Department>({
+  table: 'departments',
+  key: ['id'],
+  fields: { id: 'uuid', org: 'uuid', parent: 'uuid', name: 'text' },
+});
+
+export interface Role {
+  org: string;
+  name: string;
+  permissions: string[];
+  dataScope: Member['dataScope'];
+  /** Members of these groups at the identity provider hold the role. */
+  groups: string[];
+}
+
+export const Roles = defineEntity<Role>({
+  table: 'roles',
+  key: ['org', 'name'],
+  fields: { org: 'uuid', name: 'text', permissions: 'json', dataScope: 'text', groups: 'json' },
+});
+
+export const Members = defineEntity<MemberRecord>({
   table: 'members',
   key: ['id'],
   fields: {
     id: 'uuid',
     org: 'uuid',
+    kind: 'text',
+    status: 'text',
     email: 'text',
     name: 'text',
-    role: 'text',
+    roles: 'json',
+    groups: 'json',
+    department: 'uuid',
+    externalId: 'text',
     language: 'text',
     timeZone: 'text',
+    generation: 'integer',
     createdAt: 'time',
   },
 });
 
-export interface PluginSetting {
-  org: string;
-  plugin: string;
-  enabled: boolean;
-  config: JsonObject;
-}
-
-export const PluginSettings = defineEntity<PluginSetting>({
+export const PluginSettings = defineEntity<Omit<PluginSetting, 'setAt'> & { org: string; plugin: string; setAt: Date }>({
   table: 'plugin_settings',
   key: ['org', 'plugin'],
-  fields: { org: 'uuid', plugin: 'text', enabled: 'boolean', config: 'json' },
+  fields: { org: 'uuid', plugin: 'text', enabled: 'boolean', config: 'json', pilotRoles: 'json', setBy: 'text', setAt: 'time' },
 });

@@ -1,9 +1,20 @@
 import { definePlugin } from 'ffai-agent/sdk';
-import { directoryIn, memberRoutes } from './members.ts';
+import { departmentRoutes } from './departments.ts';
+import { directoryIn } from './directory.ts';
+import { memberRoutes } from './members.ts';
+import { organisationRoutes } from './organisations.ts';
 import { rightsIn } from './rights.ts';
+import { roleRoutes } from './roles.ts';
+import type { Used } from './structure.ts';
 import { switchRoutes } from './switches.ts';
 
-export default definePlugin<'database' | 'snapshots' | 'contributions' | 'audit'>((services) => ({
-  services: { ...rightsIn(services), directory: directoryIn(services) },
-  routes: { ...memberRoutes(services), ...switchRoutes(services) },
+export default definePlugin<keyof Used>((used) => ({
+  services: { ...rightsIn(used), directory: directoryIn(used) },
+  routes: {
+    ...organisationRoutes(used),
+    ...memberRoutes(used),
+    ...departmentRoutes(used),
+    ...roleRoutes(used),
+    ...switchRoutes(used),
+  },
 }));

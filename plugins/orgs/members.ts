@@ -1,120 +1,89 @@
 import { randomUUID } from 'node:crypto';
-import { Problem, isProblem, pageOf } from 'ffai-agent/sdk';
-import type { Actor, Directory, Handlers, Services, Store } from 'ffai-agent/sdk';
-import { Members, Orgs, type MemberRow } from './entities.ts';
+import { Problem, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
+import type { Handlers, MemberChange, MemberRecord, NewMember, RouteRequest, Where } from 'ffai-agent/sdk';
+import { Editor } from './editor.ts';
+import { Members } from './entities.ts';
+import { Structure, type Used } from './structure.ts';
 
-type Used = Pick<Services, 'database' | 'snapshots' | 'audit'>;
-type Profile = Partial<Pick<MemberRow, 'name' | 'language' | 'timeZone'>>;
-type NewMember = Profile & Pick<MemberRow, 'email' | 'role'>;
+type Body<T> = T & { role?: string };
 
-function checked<T extends Profile>(profile: T): T {
-  const { language, timeZone } = profile;
-  try {
-    new Intl.DateTimeFormat(language, { timeZone });
-  } catch {
-    throw new Problem(
-      400,
-      'invalid_body',
-      '/language must be a tag such as "en" or "zh-CN", and /timeZone a name such as "Europe/Paris".',
-    );
+function withRoles<T extends MemberChange>({ role, ...rest }: Body<T>): T {
+  if (role !== undefined && rest.roles) throw new Problem(400, 'invalid_body', 'Give either "role" or "roles".');
+  return { ...rest, roles: role === undefined ? rest.roles : [role] } as T;
+}
+
+function shown(record: MemberRecord, structure: Structure): Record<string, unknown> & { id: string } {
+  const { org: _org, generation: _generation, ...member } = record;
+  const { roles: effectiveRoles, permissions, dataScope } = structure.memberOf(record);
+  return { ...member, effectiveRoles, permissions, dataScope };
+}
+
+export function memberRoutes(used: Used): Handlers['routes'] {
+  const edit = <T>(request: RouteRequest, work: (editor: Editor) => Promise<T>): Promise<T> =>
+    Editor.edit(used, request.org.id, request, work);
+  const structureOf = ({ org }: RouteRequest): Promise<Structure> =>
+    Structure.load(org.id, used.database.scoped(org.id), used.contributions);
+  const add = (request: RouteRequest, member: NewMember): Promise<{ id: string }> =>
+    edit(request, async (editor) => ({ id: (await editor.add(member))[0]!.id }));
+
+  async function named({ org, params: { id = '' } }: RouteRequest, store = used.database.scoped(org.id)): Promise<MemberRecord> {
+    const record = isUuid(id) ? await store.table(Members).findOne({ id }) : undefined;
+    if (!record) throw notFound('member');
+    return record;
   }
-  return profile;
-}
 
-async function createOrg({ audit }: Used, store: Store, id: string, name: string, actor: Actor): Promise<void> {
-  await store.table(Orgs).insert({ id, name, createdAt: new Date() });
-  await audit.append({ org: id, actor, type: 'org.created', payload: { name } }, store);
-}
-
-async function addMember({ audit }: Used, store: Store, org: string, member: NewMember, actor: Actor): Promise<string> {
-  const { role, language = 'en', timeZone = 'UTC' } = member;
-  const [id, email] = [randomUUID(), member.email.toLowerCase()];
-  await store
-    .table(Members)
-    .insert({ id, org, email, name: member.name ?? email.split('@')[0]!, role, language, timeZone, createdAt: new Date() })
-    .catch((error: unknown) => {
-      throw isProblem(error) ? new Problem(409, 'member_exists', `${email} is already a member of this organisation.`) : error;
-    });
-  await audit.append({ org, actor, type: 'member.added', payload: { member: id, role } }, store);
-  return id;
-}
-
-export function directoryIn(used: Used): Directory {
-  const { database, snapshots } = used;
-  const isEmpty = async (store: Store): Promise<boolean> => (await store.table(Orgs).findOne({})) === undefined;
   return {
-    isEmpty: () => isEmpty(database.unscoped()),
+    addMember: async (request) => add(request, withRoles(await request.body<Body<NewMember>>())),
 
-    async found(admin, actor, transaction) {
-      const store = database.unscoped(transaction);
-      await store.query('lock table orgs in exclusive mode');
-      if (!(await isEmpty(store))) return undefined;
-      const org = randomUUID();
-      await snapshots.change(org, store, () => createOrg(used, store, org, 'My organisation', actor));
-      return {
-        org,
-        member: await addMember(
-          used,
-          store,
-          org,
-          { ...checked(admin), email: 'admin@localhost', name: 'Admin', role: 'admin' },
-          actor,
-        ),
-      };
+    async addServiceAccount(request) {
+      const account = withRoles(await request.body<Body<MemberChange>>());
+      return add(request, { ...account, kind: 'service', email: `${randomUUID()}@service.invalid` });
     },
 
-    async find(email) {
-      const members = database.unscoped().table(Members);
-      const rows = await members.find(email ? { email: email.toLowerCase() } : { role: 'admin' }, {
-        orderBy: { createdAt: 'asc' },
-        limit: email ? undefined : 1,
+    async listMembers(request) {
+      const { cursor, limit } = request.page;
+      const { status, kind, department, email } = request.query;
+      const filters = Object.entries({
+        status,
+        kind,
+        department,
+        email: email?.toLowerCase(),
+        id: cursor && { $gt: cursor },
+      }).filter(([, value]) => value !== undefined);
+      const rows = await used.database
+        .scoped(request.org.id)
+        .table(Members)
+        .find(Object.fromEntries(filters) as Where<MemberRecord>, { orderBy: { id: 'asc' }, limit: limit + 1 });
+      const structure = await structureOf(request);
+      return pageOf(
+        rows.map((row) => shown(row, structure)),
+        limit,
+        ({ id }) => id,
+      );
+    },
+
+    getMember: async (request) => shown(await named(request), await structureOf(request)),
+
+    async changeMember(request) {
+      await named(request);
+      const change = withRoles(await request.body<Body<MemberChange>>());
+      return edit(request, async (editor) => {
+        const member = await named(request, editor.store);
+        await editor.update(member, change);
+        return shown(member, editor.structure);
       });
-      return rows.map(({ org, id }) => ({ org, member: id }));
+    },
+
+    removeMember: (request) => edit(request, async (editor) => editor.remove(await named(request, editor.store))),
+
+    me: ({ principal, org }) => principal?.kind === 'member' && { org: { id: org.id, name: org.name }, member: principal.member },
+
+    async changeMe(request) {
+      const profile = await request.body<MemberChange>();
+      const { org, member: id } = request.caller;
+      await Editor.edit(used, org, { actor: request.actor }, async (editor) =>
+        editor.update((await editor.find({ id }))[0]!, profile),
+      );
     },
   };
 }
-
-export const memberRoutes = (used: Used): Handlers['routes'] => ({
-  async createOrg({ actor, body }) {
-    const { name } = await body<{ name: string }>();
-    const id = randomUUID();
-    await used.snapshots.change(id, used.database.unscoped(), (store) => createOrg(used, store, id, name, actor));
-    return { id };
-  },
-
-  async listOrgs({ page: { cursor, limit } }) {
-    const rows = await used.database
-      .unscoped()
-      .table(Orgs)
-      .find(cursor ? { id: { $gt: cursor } } : {}, { orderBy: { id: 'asc' }, limit: limit + 1 });
-    return pageOf(rows, limit, ({ id }) => id);
-  },
-
-  // A new member takes no right away, so no snapshot has to go.
-  async addMember({ org, actor, body }) {
-    const member = checked(await body<NewMember>());
-    return { id: await used.database.scoped(org.id).transaction((store) => addMember(used, store, org.id, member, actor)) };
-  },
-
-  async listMembers({ org, page: { cursor, limit } }) {
-    const rows = await used.database
-      .scoped(org.id)
-      .table(Members)
-      .find(cursor ? { id: { $gt: cursor } } : {}, { orderBy: { id: 'asc' }, limit: limit + 1 });
-    return pageOf(
-      rows.map(({ id, email, name, role }) => ({ id, email, name, role })),
-      limit,
-      ({ id }) => id,
-    );
-  },
-
-  me: ({ principal, org }) => principal?.kind === 'member' && { org: { id: org.id, name: org.name }, member: principal.member },
-
-  async changeMe({ caller: { org, member }, actor, body }) {
-    const profile = checked(await body<Profile>());
-    await used.snapshots.change(org, used.database.scoped(org), async (store) => {
-      await store.table(Members).update({ id: member }, profile);
-      await used.audit.append({ org, actor, type: 'member.changed', payload: { member, fields: Object.keys(profile) } }, store);
-    });
-  },
-});

@@ -1,42 +1,62 @@
-import { deepFreeze, isUuid } from 'ffai-agent/sdk';
-import type { Awaitable, Callers, Member, Org, Orgs, Rights, Services } from 'ffai-agent/sdk';
-import { Members, Orgs as OrgRows, PluginSettings, type MemberRow } from './entities.ts';
+import { deepFreeze, isUuid, then } from 'ffai-agent/sdk';
+import type { Callers, Org, Orgs, Rights } from 'ffai-agent/sdk';
+import { Members, Orgs as OrgRows, PluginSettings } from './entities.ts';
+import { Structure, type Used } from './structure.ts';
 
 interface Snapshot {
   readonly org: Org;
+  readonly isSuspended: boolean;
+  readonly structure: Structure;
+  /** The permissions that plugins declared when it was made. */
+  readonly declared: unknown;
   /** Filled as members are seen, so that its cost does not grow with the organisation. */
   readonly members: Map<string, Rights>;
 }
 
-const memberOf = ({ id, email, name, role, language, timeZone }: MemberRow): Member =>
-  deepFreeze({
-    id,
-    email,
-    name,
-    roles: [role],
-    permissions: role === 'admin' ? ['*'] : [],
-    dataScope: role === 'admin' ? 'organisation' : 'own',
-    language,
-    timeZone,
-  });
-
-const then = <T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> =>
-  value instanceof Promise ? value.then(next) : next(value);
-
-export function rightsIn({ database, snapshots }: Pick<Services, 'database' | 'snapshots'>): { orgs: Orgs; callers: Callers } {
+export function rightsIn({ database, snapshots, contributions }: Used): { orgs: Orgs; callers: Callers } {
   async function load(id: string, version: number): Promise<Snapshot | undefined> {
-    const row = await database.unscoped().table(OrgRows).findOne({ id });
-    if (!row) return undefined;
-    const settings = await database.scoped(id).table(PluginSettings).find({});
-    const plugins = new Map(settings.map(({ plugin, enabled, config }) => [plugin, deepFreeze({ enabled, config })]));
-    return { org: Object.freeze({ id, name: row.name, version, plugins }), members: new Map() };
+    const [store, declared] = [database.scoped(id), contributions.list('permissions')];
+    const [row, settings, structure] = await Promise.all([
+      store.table(OrgRows).findOne({}),
+      store.table(PluginSettings).find({}),
+      Structure.load(id, store, contributions),
+    ]);
+    const plugins = new Map(
+      settings.map(({ org: _org, plugin, setAt, ...setting }) => [
+        plugin,
+        deepFreeze({ ...setting, setAt: setAt.toISOString() }),
+      ]),
+    );
+    return (
+      row && {
+        org: Object.freeze({ id, name: row.name, version, plugins }),
+        isSuspended: row.suspended,
+        structure,
+        declared,
+        members: new Map(),
+      }
+    );
   }
 
-  async function loadMember({ org, members }: Snapshot, id: string): Promise<Rights | undefined> {
-    const row = isUuid(id) ? await database.scoped(org.id).table(Members).findOne({ id }) : undefined;
-    if (row && !members.has(id)) members.set(id, Object.freeze({ org, member: memberOf(row) }));
+  async function loadMember({ org, structure, members }: Snapshot, id: string): Promise<Rights | undefined> {
+    const record = isUuid(id)
+      ? await database
+          .scoped(org.id)
+          .table(Members)
+          .findOne({ id, status: { $ne: 'suspended' } })
+      : undefined;
+    if (record && !members.has(id)) members.set(id, Object.freeze({ org, member: structure.memberOf(record) }));
     return members.get(id);
   }
+
+  const rights: Callers['rights'] = (caller) =>
+    then(snapshots.read(caller.org, load), (snapshot) => {
+      if (!snapshot || snapshot.isSuspended) return undefined;
+      if (snapshot.declared === contributions.list('permissions'))
+        return snapshot.members.get(caller.member) ?? loadMember(snapshot, caller.member);
+      snapshots.drop(caller.org);
+      return rights(caller);
+    });
 
   return {
     orgs: {
@@ -44,9 +64,6 @@ export function rightsIn({ database, snapshots }: Pick<Services, 'database' | 's
       fence: ({ id, version }) => snapshots.fence(id, version),
       drop: (id) => snapshots.drop(id),
     },
-    callers: {
-      rights: ({ org, member }) =>
-        then(snapshots.read(org, load), (snapshot) => snapshot && (snapshot.members.get(member) ?? loadMember(snapshot, member))),
-    },
+    callers: { rights },
   };
 }

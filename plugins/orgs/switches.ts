@@ -1,54 +1,103 @@
-import { Problem, notFound, pageOf } from 'ffai-agent/sdk';
-import type { Handlers, JsonObject, PluginInfo, Services } from 'ffai-agent/sdk';
+import { Problem, changedFields, leavesOf, mapLeaves, notFound, pageByName, referenceIn } from 'ffai-agent/sdk';
+import type { Handlers, JsonObject, Org, PluginChange, PluginInfo, PluginSetting } from 'ffai-agent/sdk';
+import { MARKER, shownConfig, withoutSecrets } from './config.ts';
+import { Editor } from './editor.ts';
 import { PluginSettings } from './entities.ts';
+import { Structure, type Used } from './structure.ts';
 
-const stateOf = (plugin: PluginInfo, enabled: boolean): JsonObject & { id: string } => ({
+type Setting = Pick<PluginSetting, 'enabled' | 'config' | 'pilotRoles'>;
+
+/** It reloads first, so that a plugin can be switched on the moment `ffai plugin add` returns. */
+async function pluginNamed({ contributions }: Used, name: string): Promise<PluginInfo> {
+  await contributions.reload();
+  const plugin = contributions.plugins().find(({ id }) => id === name);
+  if (!plugin) throw notFound('plugin');
+  return plugin;
+}
+
+/** Config that is left out stays as it was. A pilot that is left out ends. */
+function settingAfter(
+  plugin: PluginInfo,
+  before: JsonObject,
+  { enabled, config: given, pilotRoles = [] }: PluginChange,
+  structure: Structure,
+  known: ReadonlyMap<string, string>,
+): Setting & { secrets: Map<string, string> } {
+  if (plugin.lock.use === 'required' && (!enabled || pilotRoles.length > 0)) {
+    throw new Problem(409, 'plugin_required', `The plugin ${plugin.id} is required, so it cannot be switched off for anyone.`);
+  }
+  const unknown = pilotRoles.find((role) => !structure.roles.has(role));
+  if (unknown !== undefined)
+    throw new Problem(400, 'invalid_body', `/pilotRoles names ${JSON.stringify(unknown)}, which is not a role.`);
+  const masked = [...leavesOf(given)].find(([, leaf]) => String(leaf).includes(MARKER));
+  if (masked)
+    throw new Problem(
+      400,
+      'invalid_config',
+      `The field ${masked[0]} holds ${MARKER}, which would overwrite the real value. Send that value, or a reference to a secret.`,
+    );
+  // The schema speaks of the secrets themselves, not of the references to them.
+  const meant = mapLeaves(given ?? before, (leaf) => known.get(referenceIn(leaf)!) ?? leaf) as JsonObject;
+  const problem = enabled || given ? plugin.checkConfig(meant) : undefined;
+  if (problem) throw new Problem(400, 'invalid_config', problem);
+  return { enabled, pilotRoles, ...withoutSecrets(plugin, given ?? before) };
+}
+
+export async function withPlugin(used: Used, org: Org, name: string, change: PluginChange): Promise<Org> {
+  const structure = await Structure.load(org.id, used.database.scoped(org.id), used.contributions);
+  const { secrets: _secrets, ...setting } = settingAfter(
+    await pluginNamed(used, name),
+    org.plugins.get(name)?.config ?? {},
+    change,
+    structure,
+    await used.secrets.of(org.id),
+  );
+  return { ...org, plugins: new Map(org.plugins).set(name, { ...setting, setBy: 'system', setAt: new Date().toISOString() }) };
+}
+
+const stateOf = (plugin: PluginInfo, enabled: boolean, pilotRoles: readonly string[] = []): JsonObject & { id: string } => ({
   id: plugin.id,
   version: plugin.manifest.version,
   description: plugin.manifest.description,
   enabled,
+  pilotRoles,
   required: plugin.lock.use === 'required',
   active: plugin.active,
 });
 
-/** Both routes reload first, so that a plugin can be switched on the moment `ffai plugin add` returns. */
-export const switchRoutes = ({
-  database,
-  snapshots,
-  contributions,
-  audit,
-}: Pick<Services, 'database' | 'snapshots' | 'contributions' | 'audit'>): Handlers['routes'] => ({
-  async listPlugins({ org, page: { cursor = '', limit } }) {
-    await contributions.reload();
-    const states = contributions
-      .plugins()
-      .filter(({ id }) => id > cursor)
-      .map((plugin) => stateOf(plugin, plugin.isOn(org)));
-    return pageOf(
-      states.sort((a, b) => (a.id < b.id ? -1 : 1)),
-      limit,
+export const switchRoutes = (used: Used): Handlers['routes'] => ({
+  async listPlugins({ org, page }) {
+    await used.contributions.reload();
+    return pageByName(
+      used.contributions.plugins().map((plugin) => stateOf(plugin, plugin.isOn({ org }), org.plugins.get(plugin.id)?.pilotRoles)),
+      page,
       ({ id }) => id,
     );
   },
 
-  async setPlugin({ org, params, actor, body }) {
-    await contributions.reload();
-    const plugin = contributions.plugins().find(({ id }) => id === params.id);
-    if (!plugin) throw notFound('plugin');
-    const { enabled, config: given } = await body<{ enabled: boolean; config?: JsonObject }>();
-    if (!enabled && plugin.lock.use === 'required')
-      throw new Problem(409, 'plugin_required', `The plugin ${plugin.id} is required, so it cannot be switched off.`);
+  async getPlugin({ org, params }) {
+    const plugin = await pluginNamed(used, params.id!);
+    const { pilotRoles, setBy, setAt } = org.plugins.get(plugin.id) ?? {};
+    const config = shownConfig(plugin.configFor(org), used.redaction, await used.secrets.of(org.id));
+    return { ...stateOf(plugin, plugin.isOn({ org }), pilotRoles), config, schema: plugin.manifest.config, setBy, setAt };
+  },
 
-    await snapshots.change(org.id, database.scoped(org.id), async (store) => {
-      const config = given ?? (await store.table(PluginSettings).findOne({ plugin: plugin.id }))?.config ?? {};
-      const problem = enabled || given ? plugin.checkConfig(config) : undefined;
-      if (problem) throw new Problem(400, 'invalid_config', problem);
-      await store.table(PluginSettings).upsert({ org: org.id, plugin: plugin.id, enabled, config });
-      await audit.append(
-        { org: org.id, actor, type: 'plugin.set', payload: { plugin: plugin.id, enabled, fields: given && Object.keys(given) } },
-        store,
-      );
+  async setPlugin(request) {
+    const [org, plugin] = [request.org.id, await pluginNamed(used, request.params.id!)];
+    const [change, known] = [await request.body<PluginChange>(), await used.secrets.of(org)];
+    await Editor.edit(used, org, request, async (editor) => {
+      const table = editor.store.table(PluginSettings);
+      const before = (await table.findOne({ plugin: plugin.id }))?.config ?? {};
+      const { secrets, ...setting } = settingAfter(plugin, before, change, editor.structure, known);
+      for (const [name, value] of secrets) await used.vault.put(org, name, value, request.actor, editor.store);
+      await table.upsert({ org, plugin: plugin.id, ...setting, setBy: request.actor, setAt: new Date() });
+      editor.record('plugin.set', {
+        plugin: plugin.id,
+        enabled: setting.enabled,
+        pilotRoles: setting.pilotRoles,
+        fields: changedFields(before, setting.config),
+      });
     });
-    return stateOf(plugin, enabled);
+    return stateOf(plugin, change.enabled, change.pilotRoles);
   },
 });

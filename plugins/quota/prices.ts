@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
-import type * as PriceList from '@pydantic/genai-prices';
-import type { Prices, Usage } from 'ffai-agent/sdk';
+import type * as PublicPrices from '@pydantic/genai-prices';
+import type { Prices, Route, Usage } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
+import type { PriceList } from './entities.ts';
 
 /** Dollars for a million tokens of a model that the price list does not know: high, so that spending is never understated. */
 const UNKNOWN: Record<keyof Usage, number> = { input: 15, output: 75, cacheRead: 15, cacheWrite: 18.75 };
@@ -13,11 +14,11 @@ interface Listed {
   rate(kind: keyof Usage, promptTokens: number): number;
 }
 
-let priceList: typeof PriceList | undefined;
+let priceList: typeof PublicPrices | undefined;
 
 function lookUp(model: string): Listed {
   // It takes 18 MB, so it is loaded when first needed.
-  priceList ??= createRequire(import.meta.url)('@pydantic/genai-prices') as typeof PriceList;
+  priceList ??= createRequire(import.meta.url)('@pydantic/genai-prices') as typeof PublicPrices;
   const found = priceList.calcPrice({}, model) ?? priceList.calcPrice({}, model.slice(model.lastIndexOf('/') + 1));
   const {
     input_mtok: input,
@@ -38,12 +39,13 @@ function lookUp(model: string): Listed {
 /** A price can depend on the date or the time of day, so it is looked up again each minute. */
 const listed = new LRUCache<string, Listed>({ max: 1000, ttl: 60_000, memoMethod: lookUp });
 
-export const prices: Prices = {
-  window: (model) => listed.memo(model).window,
-  cost(provider, model, usage) {
-    if (provider === 'demo') return 0;
-    const promptTokens = usage.input + usage.cacheRead + usage.cacheWrite;
-    const { rate } = listed.memo(model);
-    return KINDS.reduce((cost, kind) => cost + usage[kind] * rate(kind, promptTokens), 0) / 1e6;
-  },
-};
+export const prices: Prices = { window: (model) => listed.memo(model).window };
+
+/** In dollars. An admin's price comes first, and cached tokens that it leaves out cost as input does. */
+export function costOf({ provider, model }: Route, usage: Usage, overrides: PriceList): number {
+  if (provider === 'demo') return 0;
+  const own = overrides[`${provider}/${model}`];
+  const promptTokens = usage.input + usage.cacheRead + usage.cacheWrite;
+  const rate: Listed['rate'] = own ? (kind) => own[kind] ?? own.input : listed.memo(model).rate;
+  return KINDS.reduce((cost, kind) => cost + usage[kind] * rate(kind, promptTokens), 0) / 1e6;
+}

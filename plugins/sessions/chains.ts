@@ -1,64 +1,126 @@
-// The rows that audit chains are made of.
-import type { ChainHead, ChainId, Database, Journal, StoredMessage } from 'ffai-agent/sdk';
+// Reading chains from their start, and adding to an organisation's.
+import { GENESIS } from 'ffai-agent/sdk';
+import type { ChainHead, ChainId, ChainPages, ChainStart, Database, Journal, StoredEvent } from 'ffai-agent/sdk';
+import { EVENT, eventValues } from './fragments.ts';
 
-/** A page stops growing past this, so that long messages cannot fill the memory. */
-const PAGE_BYTES = 8_000_000;
+const EVENTS_A_PAGE = 2000;
+const SESSIONS_A_PAGE = 1000;
 
-const EXTENT: Record<ChainId['kind'], string> = {
-  session: `select (select events from sessions where id = $1) as seq, (select encode(mac, 'hex') from sessions where id = $1) as mac,
-    (select max(seq) from session_events where session = $1) as events, (select max(seq) from messages where session = $1) as messages`,
-  org: `select (select events from org_chains where org = $1) as seq, (select encode(mac, 'hex') from org_chains where org = $1) as mac,
-    (select max(seq) from org_events where org = $1) as events, 0 as messages`,
-};
+export const EVENT_COLUMNS = "e.seq, encode(e.mac, 'hex') as mac, e.event, e.salt, e.detail";
 
-const EVENTS: Record<ChainId['kind'], string> = {
-  session:
-    "select seq, encode(mac, 'hex') as mac, event, salt, detail from session_events where session = $1 and seq > $2 order by seq limit $3",
-  org: "select seq, encode(mac, 'hex') as mac, event from org_events where org = $1 and seq > $2 order by seq limit $3",
-};
+export interface EventRow {
+  seq: number;
+  mac: string;
+  event: string;
+  salt: string | null;
+  detail: string | null;
+  facets?: string;
+  digest?: string | null;
+}
 
-const ZEROS = '0'.repeat(64);
-
-export const chainsIn = (database: Database): Pick<Journal, 'appendToOrg' | 'extent' | 'events' | 'messages'> => ({
-  appendToOrg: (org, seal, transaction) =>
-    database.unscoped(transaction).transaction(async (store) => {
-      const [head] = await store.query<ChainHead>(
-        `insert into org_chains as c values ($1, 0, decode($2, 'hex')) on conflict (org) do update set events = c.events
-         returning events as seq, encode(mac, 'hex') as mac`,
-        [org, ZEROS],
-      );
-      const { seq, mac, json } = seal(head!);
-      await store.query(
-        `with event as (insert into org_events (org, seq, mac, event) values ($1, $2, decode($3, 'hex'), $4))
-         update org_chains set events = $2, mac = decode($3, 'hex') where org = $1`,
-        [org, seq, mac, json],
-      );
-    }),
-
-  async extent({ kind, id }) {
-    const [row] = await database
-      .unscoped()
-      .query<{ seq: number | null; mac: string | null; events: number | null; messages: number | null }>(EXTENT[kind], [id]);
-    return { head: { seq: row!.seq ?? 0, mac: row!.mac ?? ZEROS }, lastEvent: row!.events ?? 0, lastMessage: row!.messages ?? 0 };
-  },
-
-  async events({ kind, id }, after, limit) {
-    type Row = ChainHead & { event: string; salt?: string | null; detail?: string | null };
-    const rows = await database.unscoped().query<Row>(EVENTS[kind], [id, after, limit]);
-    return rows.map(({ seq, mac, event, salt, detail }) => ({
-      seq,
-      mac,
-      json: event,
-      detail: typeof detail === 'string' ? { salt: salt ?? '', text: detail } : undefined,
-    }));
-  },
-
-  messages: (session, after, limit) =>
-    database.unscoped().query<StoredMessage>(
-      `select seq, salt, body as text from (
-         select *, sum(octet_length(body)) over (order by seq) - octet_length(body) as bytes_before
-         from (select seq, salt, body from messages where session = $1 and seq > $2 order by seq limit $3) page
-       ) page where bytes_before < ${PAGE_BYTES} order by seq`,
-      [session, after, limit],
-    ),
+export const eventOf = ({ seq, mac, event, salt, detail, facets, digest }: EventRow): StoredEvent => ({
+  seq,
+  mac,
+  json: event,
+  detail: detail === null ? undefined : { salt: salt ?? '', text: detail },
+  facets,
+  messageDigest: digest,
 });
+
+/** The database hashes each message where it lies, so that a long one costs the server no memory. */
+const SCAN = `
+  select e.chain, ${EVENT_COLUMNS}, array_to_string(array[e.org::text, e.at::text, e.member::text, e.type, e.tool, e.verdict, e.risk, e.message::text], chr(31), '') as facets,
+    case when e.message is not null then
+      (select encode(sha256(convert_to(m.salt || m.body, 'UTF8')), 'hex') from messages m where m.session = e.chain and m.seq = e.message)
+    end as digest
+  from unnest($1::uuid[], $2::int[], $3::int[]) with ordinality c (id, after, most, n)
+  cross join lateral (select * from events where chain = c.id and of_org = $4 and seq > c.after order by seq limit c.most) e
+  order by c.n, e.seq`;
+
+const SESSION_HEADS = `select id, org, events as seq, encode(mac, 'hex') as mac, (select max(seq) from messages where session = s.id) as messages from sessions s`;
+
+interface HeadRow {
+  id: string;
+  org: string;
+  seq: number;
+  mac: string;
+  messages?: number | null;
+}
+
+export function chainsIn(database: Database): Pick<Journal, 'appendToOrg' | 'scan'> & { scanOrg(org: string): ChainPages } {
+  const query = <Row>(sql: string, ...values: unknown[]): Promise<Row[]> => database.unscoped().query<Row>(sql, values);
+
+  /** Short chains share a query. Each is asked for one event more than its head has, and is read on if that comes. */
+  async function* walk(kind: ChainId['kind'], heads: HeadRow[]): ChainPages {
+    const read = (ids: string[], after: number[], most: number[]): Promise<(EventRow & { chain: string })[]> =>
+      query(SCAN, ids, after, most, kind === 'org');
+    const mostOf = ({ seq }: HeadRow): number => Math.min(Math.max(seq, 0) + 1, EVENTS_A_PAGE);
+    while (heads.length > 0) {
+      let room = EVENTS_A_PAGE;
+      const beyond = heads.findIndex((head) => (room -= mostOf(head)) < 0);
+      const group = heads.splice(0, beyond < 0 ? heads.length : beyond);
+      const rows = await read(
+        group.map(({ id }) => id),
+        group.map(() => -(2 ** 31)),
+        group.map(mostOf),
+      );
+      let page: (ChainStart | StoredEvent)[] = [];
+      let next = 0;
+      for (const head of group) {
+        page.push({ chain: { kind, id: head.id }, org: head.org, head, lastMessage: head.messages ?? 0 });
+        const first = next;
+        while (rows[next]?.chain === head.id) page.push(eventOf(rows[next++]!));
+        for (let last = next - first === mostOf(head) ? rows[next - 1] : undefined; last;) {
+          yield page;
+          const more = await read([head.id], [last.seq], [EVENTS_A_PAGE]);
+          [page, last] = [more.map(eventOf), more[EVENTS_A_PAGE - 1]];
+        }
+      }
+      yield page;
+    }
+  }
+
+  async function* scan({ kind, id }: ChainId): ChainPages {
+    const sql =
+      kind === 'org'
+        ? "select org as id, org, events as seq, encode(mac, 'hex') as mac from org_chains where org = $1"
+        : `${SESSION_HEADS} where id = $1`;
+    const [head = { ...GENESIS, id, org: id }] = await query<HeadRow>(sql, id);
+    yield* walk(kind, [head]);
+  }
+
+  return {
+    scan,
+
+    async *scanOrg(org) {
+      yield* scan({ kind: 'org', id: org });
+      for (let after: string | null | undefined = null; after !== undefined;) {
+        const heads: HeadRow[] = await query(
+          `${SESSION_HEADS} where org = $1 and ($2::uuid is null or id > $2) order by id limit ${SESSIONS_A_PAGE}`,
+          org,
+          after,
+        );
+        after = heads[SESSIONS_A_PAGE - 1]?.id;
+        yield* walk('session', heads);
+      }
+    },
+
+    appendToOrg: (org, seal, transaction) =>
+      database.unscoped(transaction).transaction(async (store) => {
+        const [head] = await store.query<ChainHead>(
+          `insert into org_chains as c values ($1, 0, decode($2, 'hex'), '', true) on conflict (org) do update set unsigned = true
+           returning events as seq, encode(mac, 'hex') as mac, hash`,
+          [org, GENESIS.mac],
+        );
+        const events = seal(head!);
+        const { seq, mac, hash } = events.at(-1)!;
+        await store.write(events.map((event) => ({ fragment: EVENT, values: eventValues(true, org, event) })));
+        await store.query("update org_chains set events = $2, mac = decode($3, 'hex'), hash = $4 where org = $1", [
+          org,
+          seq,
+          mac,
+          hash,
+        ]);
+      }),
+  };
+}

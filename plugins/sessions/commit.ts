@@ -5,7 +5,7 @@ import { SESSION, rowsOf } from './fragments.ts';
 const KEEP_TRYING_MS = 20_000;
 /** A race with another commit: a key that it took first, or a deadlock. Next time the fence gives its answer. */
 const RACES = ['23505', '40P01'];
-const REFUSALS = ['stale', 'rights', 'capacity'] as const;
+const REFUSALS = ['stale', 'rights', 'member_cap', 'org_cap'] as const;
 
 /** A lost reply is not a failure. The fence makes it safe to send a commit again, and the chain tells whose it was. */
 export async function store(database: Database, commit: Commit): Promise<Receipt> {
@@ -15,7 +15,7 @@ export async function store(database: Database, commit: Commit): Promise<Receipt
   let mayBeStored = false;
 
   async function isStored(): Promise<boolean> {
-    const sql = "select from session_events where session = $1 and seq = $2 and mac = decode($3, 'hex')";
+    const sql = "select from events where chain = $1 and not of_org and seq = $2 and mac = decode($3, 'hex')";
     const found = await database
       .unscoped()
       .query(sql, [info.id, head.seq, head.mac])

@@ -1,7 +1,26 @@
 // A commit as rows of the group commit.
-import type { BatchRow, Commit, Fragment } from 'ffai-agent/sdk';
+import { facetsOf, type BatchRow, type Commit, type Fragment, type SealedEvent } from 'ffai-agent/sdk';
 
 export const LEASE = "interval '15 seconds'";
+
+/** Its name sorts first, so its locks are taken before any row's. The turns that start together count against each other. */
+const ADMISSION: Fragment = {
+  name: 'admission',
+  columns: { org: 'uuid', member: 'uuid', member_cap: 'int', org_cap: 'int' },
+  check: `
+    with running as materialized (select * from running_turns(array(select org from $rows r))),
+    by_member as (
+      select *, row_number() over (partition by member) + coalesce((select turns from running where member = r.member), 0) > member_cap as is_over
+      from $rows r
+    )
+    select unit,
+      case
+        when is_over then 'member_cap'
+        when row_number() over (partition by org, is_over) + (select coalesce(sum(turns), 0) from running where org = m.org) > org_cap then 'org_cap'
+      end,
+      null::text
+    from by_member m`,
+};
 
 /** The check is the fence: the row is locked, and must stand at the epoch and sequence number that the turn knows. */
 export const SESSION: Fragment = {
@@ -13,76 +32,78 @@ export const SESSION: Fragment = {
     kind: 'text',
     parent: 'uuid',
     title: 'text',
-    mode: 'text',
+    state: 'text',
+    erased: 'boolean',
     created_at: 'timestamptz',
     epoch_before: 'int',
     epoch: 'int',
     events_before: 'int',
     events: 'int',
     mac: 'text',
+    hash: 'text',
     messages: 'int',
     notes_read: 'int',
     turn: 'uuid',
     turn_record: 'text',
-    cap: 'int',
   },
   check: `
     select c.unit,
       case
         when coalesce(s.epoch, 0) <> c.epoch_before or coalesce(s.events, 0) <> c.events_before then 'stale'
         when c.epoch > c.epoch_before and s.lease_until > now() then 'stale'
-        when c.cap is null then null
-        when row_number() over (partition by c.member, c.cap is null) + (
-          select count(*) from sessions l where l.member = c.member and l.turn is not null and l.kind <> 'child' and l.lease_until > now()
-        ) > c.cap then 'capacity'
       end,
       nullif(concat(case when s.notes > c.notes_read then 'notes ' end, case when s.cancelled_turn = c.turn then 'cancelled' end), '')
     from $rows c
     left join lateral (select epoch, events, notes, lease_until, cancelled_turn from sessions where id = c.id for no key update) s on true`,
   write: `
-    insert into sessions as s (id, org, member, kind, parent, title, mode, created_at, epoch, events, mac, messages, notes, turn, turn_record, lease_until)
-    select id, org, member, kind, parent, title, mode, created_at, epoch, events, decode(mac, 'hex'), messages, notes_read, turn, turn_record,
-      case when turn is not null then now() + ${LEASE} end
+    insert into sessions as s (id, org, member, kind, parent, title, state, erased, created_at, updated_at, epoch, events, mac, hash,
+      unsigned, messages, notes, turn, turn_record, lease_until)
+    select id, org, member, kind, parent, title, state, erased, created_at, now(), epoch, events, decode(mac, 'hex'), hash,
+      true, messages, notes_read, turn, turn_record, case when turn is not null then now() + ${LEASE} end
     from $rows r
-    on conflict (id) do update set title = coalesce(excluded.title, s.title), mode = excluded.mode, epoch = excluded.epoch,
-      events = excluded.events, mac = excluded.mac, messages = excluded.messages, notes = s.notes - excluded.notes,
+    on conflict (id) do update set title = coalesce(excluded.title, s.title), state = excluded.state, erased = excluded.erased,
+      updated_at = case when excluded.erased then s.updated_at else now() end, epoch = excluded.epoch, events = excluded.events,
+      mac = excluded.mac, hash = excluded.hash, unsigned = true, messages = excluded.messages, notes = s.notes - excluded.notes,
       turn = excluded.turn, turn_record = excluded.turn_record, lease_until = excluded.lease_until`,
 };
 
-const MESSAGE: Fragment = {
-  name: 'message',
-  columns: { session: 'uuid', seq: 'int', salt: 'uuid', body: 'text' },
-  write: 'insert into messages (session, seq, salt, body) select session, seq, salt, body from $rows r',
-};
+/** A fragment that inserts its rows as they are. */
+function inserting(table: string, columns: Fragment['columns']): Fragment {
+  const names = Object.keys(columns).join(', ');
+  return { name: `new_${table}`, columns, write: `insert into ${table} (${names}) select ${names} from $rows r` };
+}
 
 /** Every commit has an event, so this table's key also decides between two that create the same session at once. */
-const EVENT: Fragment = {
-  name: 'session_event',
-  columns: { session: 'uuid', seq: 'int', mac: 'text', event: 'text', salt: 'uuid', detail: 'text' },
-  write:
-    "insert into session_events (session, seq, mac, event, salt, detail) select session, seq, decode(mac, 'hex'), event, salt, detail from $rows r",
-};
-
-const TURN: Fragment = {
-  name: 'turn',
-  columns: { session: 'uuid', id: 'uuid', key: 'text', record: 'text' },
-  write: 'insert into turns (session, id, idempotency_key, record) select session, id, key, record from $rows r',
-};
-
-const REQUEST_OPENED: Fragment = {
-  name: 'request_opened',
-  columns: {
-    id: 'uuid',
-    session: 'uuid',
-    member: 'uuid',
-    in_inbox: 'boolean',
-    created_at: 'timestamptz',
-    expires_at: 'timestamptz',
-    body: 'text',
-  },
-  write: `insert into requests (id, session, member, in_inbox, state, created_at, expires_at, body)
-    select id, session, member, in_inbox, 'open', created_at, expires_at, body from $rows r`,
-};
+export const EVENT = inserting('events', {
+  of_org: 'boolean',
+  chain: 'uuid',
+  seq: 'int',
+  mac: 'bytea',
+  event: 'text',
+  salt: 'uuid',
+  detail: 'text',
+  org: 'uuid',
+  at: 'bigint',
+  member: 'uuid',
+  type: 'text',
+  tool: 'text',
+  verdict: 'text',
+  risk: 'text',
+  message: 'int',
+});
+const MESSAGE = inserting('messages', { session: 'uuid', seq: 'int', org: 'uuid', salt: 'uuid', body: 'text' });
+const TURN = inserting('turns', { session: 'uuid', id: 'uuid', org: 'uuid', idempotency_key: 'text', record: 'text' });
+const REQUEST = inserting('requests', {
+  id: 'uuid',
+  session: 'uuid',
+  org: 'uuid',
+  member: 'uuid',
+  in_inbox: 'boolean',
+  state: 'text',
+  created_at: 'timestamptz',
+  expires_at: 'timestamptz',
+  body: 'text',
+});
 
 const REQUEST_CLOSED: Fragment = {
   name: 'request_closed',
@@ -96,36 +117,55 @@ const NOTE_READ: Fragment = {
   write: 'delete from notes using $rows r where notes.id = r.id',
 };
 
+const ERASURE: Fragment[] = [
+  ...['messages', 'turns', 'requests', 'notes'].map(
+    (table) => `delete from ${table} where session = any (array(select id from $rows r))`,
+  ),
+  'update events set salt = null, detail = null where chain = any (array(select id from $rows r)) and not of_org and detail is not null',
+].map((write, index) => ({ name: `erasure_${index}`, columns: { id: 'uuid' }, write }));
+
+export const eventValues = (
+  isOfOrg: boolean,
+  chain: string,
+  { seq, mac, json, detail, event }: SealedEvent,
+): BatchRow['values'] => [isOfOrg, chain, seq, `\\x${mac}`, json, detail?.salt ?? null, detail?.text ?? null, ...facetsOf(event)];
+
 export function rowsOf({ before, after, turn, acquire, messages, events, closed, notesRead, rows: others }: Commit): BatchRow[] {
-  const { id, org, member, kind, parent = null, title, mode, createdAt } = after.info;
+  const { id, org, member, kind, parent = null, title, createdAt, erased = false, ...state } = after.info;
   const rows = [...others];
   const add = (fragment: Fragment, ...values: BatchRow['values']): number => rows.push({ fragment, values });
   const record = JSON.stringify(turn);
-  const fence = [before.epoch, after.epoch, before.head.seq, after.head.seq, after.head.mac];
-  const lease = turn.end ? [null, null] : [turn.id, record];
+  const about = [id, org, member, kind, parent, acquire ? JSON.stringify(title) : null, JSON.stringify(state), erased, createdAt];
+  const fence = [before.epoch, after.epoch, before.head.seq, after.head.seq, after.head.mac, after.head.hash];
   add(
     SESSION,
-    id,
-    org,
-    member,
-    kind,
-    parent,
-    acquire ? JSON.stringify(title) : null,
-    mode,
-    createdAt,
+    ...about,
     ...fence,
-    after.messages.length,
+    erased ? 0 : after.messages.length,
     notesRead.length,
-    ...lease,
-    acquire?.cap ?? null,
+    ...(turn.end ? [null, null] : [turn.id, record]),
   );
-  for (const { seq, salt, text } of messages) add(MESSAGE, id, seq, salt, text);
-  for (const { seq, mac, json, detail } of events) add(EVENT, id, seq, mac, json, detail?.salt ?? null, detail?.text ?? null);
+  for (const event of events) rows.push({ fragment: EVENT, values: eventValues(false, id, event) });
+  if (erased) return [...rows, ...ERASURE.map((fragment) => ({ fragment, values: [id] }))];
+
+  if (acquire?.caps) add(ADMISSION, org, member, acquire.caps.member, acquire.caps.org);
+  for (const { seq, salt, text } of messages) add(MESSAGE, id, seq, org, salt, text);
   for (const note of notesRead) add(NOTE_READ, note);
-  if (turn.end) add(TURN, id, turn.id, turn.idempotency?.key ?? null, record);
+  if (turn.end) add(TURN, id, turn.id, org, turn.idempotency?.key ?? null, record);
   if (closed) add(REQUEST_CLOSED, before.request!.id, closed);
   const { request } = after;
   if (request && request !== before.request)
-    add(REQUEST_OPENED, request.id, id, member, kind !== 'child', request.createdAt, request.expiresAt, JSON.stringify(request));
+    add(
+      REQUEST,
+      request.id,
+      id,
+      org,
+      member,
+      kind !== 'child',
+      'open',
+      request.createdAt,
+      request.expiresAt,
+      JSON.stringify(request),
+    );
   return rows;
 }

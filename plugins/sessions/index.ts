@@ -1,11 +1,13 @@
 import { definePlugin } from 'ffai-agent/sdk';
+import { chainsIn } from './chains.ts';
 import { journalIn } from './journal.ts';
+import { trailIn } from './trail.ts';
 import { viewsOf } from './views.ts';
 
 export default definePlugin<'database'>(({ database }) => {
-  const journal = journalIn(database);
+  const { scanOrg, ...chains } = chainsIn(database);
   return {
-    services: { journal, sessions: viewsOf(database, journal) },
+    services: { journal: journalIn(database, chains), sessions: viewsOf(database), trail: trailIn(database, scanOrg) },
     // The embedded database has one owner, so any lease that is found at the start is a dead process's.
     start: async () =>
       void (

@@ -1,7 +1,6 @@
 import { Problem } from 'ffai-agent/sdk';
 import type { Database, Journal, Message, Note, SessionState, TurnRecord } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
-import { chainsIn } from './chains.ts';
 import { store } from './commit.ts';
 import { LEASE } from './fragments.ts';
 import { outlineOf } from './rows.ts';
@@ -30,13 +29,18 @@ const OVERDUE = `
     order by posted_at desc limit 100
   )`;
 
-export function journalIn(database: Database): Journal {
+export function journalIn(database: Database, chains: Pick<Journal, 'appendToOrg' | 'scan'>): Journal {
   /** Idle sessions, bounded by the characters that they hold. */
-  const recent = new LRUCache<string, SessionState>({ max: 2000, maxSize: 32_000_000, sizeCalculation: ({ size }) => size + 1 });
+  const recent = new LRUCache<string, SessionState>({
+    max: 2000,
+    ttl: 3_600_000,
+    maxSize: 32_000_000,
+    sizeCalculation: ({ size }) => size + 1,
+  });
   const query = <Row>(sql: string, ...values: unknown[]): Promise<Row[]> => database.unscoped().query<Row>(sql, values);
 
   return {
-    ...chainsIn(database),
+    ...chains,
     recall: (id) => recent.get(id),
     status: (id) => outlineOf(database, id),
 
@@ -46,7 +50,7 @@ export function journalIn(database: Database): Journal {
       // Messages are only ever added, so those that are remembered need not be read again.
       const cached = recent.get(id);
       const known =
-        cached && cached.head.seq <= outline.head.seq && cached.info.createdAt === outline.info.createdAt
+        cached && !outline.info.erased && cached.head.seq <= outline.head.seq && cached.info.createdAt === outline.info.createdAt
           ? cached
           : { messages: [], size: 0 };
       const sql = 'select body from messages where session = $1 and seq > $2 and seq <= $3 order by seq';
@@ -68,7 +72,8 @@ export function journalIn(database: Database): Journal {
 
     async commit(commit) {
       const receipt = await store(database, commit);
-      if (commit.turn.end && !receipt.refusal) recent.set(commit.after.info.id, commit.after);
+      if (commit.after.info.erased) recent.delete(commit.after.info.id);
+      else if (commit.turn.end && !receipt.refusal) recent.set(commit.after.info.id, commit.after);
       return receipt;
     },
 
@@ -97,8 +102,8 @@ export function journalIn(database: Database): Journal {
 
     async post(session, note) {
       const posted = await query(
-        `with counted as (update sessions set notes = notes + 1 where id = $1 and notes < ${MOST_NOTES} returning id)
-         insert into notes (id, session, wakes, body) select $2, id, $3, $4 from counted returning id`,
+        `with counted as (update sessions set notes = notes + 1 where id = $1 and notes < ${MOST_NOTES} and not erased returning id, org)
+         insert into notes (id, session, org, wakes, body) select $2, id, org, $3, $4 from counted returning id`,
         ...[session, note.id, note.wake !== undefined, JSON.stringify(note)],
       );
       if (posted.length === 0)

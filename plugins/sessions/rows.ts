@@ -8,7 +8,9 @@ export interface SessionRow {
   kind: SessionInfo['kind'];
   parent: string | null;
   title: string | null;
-  mode: SessionInfo['mode'];
+  state: string;
+  erased: boolean;
+  hash: string;
   created_at: string;
   epoch: number;
   events: number;
@@ -19,14 +21,15 @@ export interface SessionRow {
   request: string | null;
 }
 
-export const infoOf = ({ id, org, member, kind, parent, title, mode, created_at }: SessionRow): SessionInfo => ({
+export const infoOf = ({ id, org, member, kind, parent, title, state, erased, created_at }: SessionRow): SessionInfo => ({
   id,
   org,
   member,
   kind,
   parent: parent ?? undefined,
   title: JSON.parse(title ?? '""') as string,
-  mode,
+  ...(JSON.parse(state) as Pick<SessionInfo, 'mode' | 'spent'>),
+  erased: erased || undefined,
   createdAt: new Date(created_at).toISOString(),
 });
 
@@ -44,7 +47,7 @@ export async function outlineOf(database: Database, id: string): Promise<Outline
     row && {
       info: infoOf(row),
       epoch: row.epoch,
-      head: { seq: row.events, mac: row.head },
+      head: { seq: row.events, mac: row.head, hash: row.hash },
       messageCount: row.messages,
       request: row.request === null ? undefined : (JSON.parse(row.request) as StoredRequest),
       lease:

@@ -1,5 +1,5 @@
 import { Problem, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
-import type { Caller, Database, Journal, Message, OpenRequest, Sessions, StoredRequest } from 'ffai-agent/sdk';
+import type { Caller, Database, Message, OpenRequest, Sessions, StoredRequest } from 'ffai-agent/sdk';
 import { infoOf, outlineOf, type Outline, type SessionRow } from './rows.ts';
 
 const shown = ({ id, sessionId, toolUseId, ask, createdAt, expiresAt }: StoredRequest): OpenRequest => ({
@@ -10,6 +10,13 @@ const shown = ({ id, sessionId, toolUseId, ask, createdAt, expiresAt }: StoredRe
   createdAt,
   expiresAt,
 });
+
+/** A page stops growing past 8 MB, so that long messages cannot fill the memory. */
+const MESSAGES = `
+  select seq, body as text from (
+    select *, sum(octet_length(body)) over (order by seq) - octet_length(body) as bytes_before
+    from (select seq, body from messages where session = $1 and seq > $2 order by seq limit $3) page
+  ) page where bytes_before < 8000000 order by seq`;
 
 const isResult = ({ content }: Message): boolean => content[0]?.type === 'tool_result';
 
@@ -24,11 +31,11 @@ function joinResults(messages: (Message & { seq: number })[]): (Message & { seq:
   return joined;
 }
 
-export function viewsOf(database: Database, journal: Journal): Sessions {
+export function viewsOf(database: Database): Sessions {
   async function find({ org, member }: Caller, id: string): Promise<Outline | undefined> {
     if (!isUuid(id)) throw new Problem(400, 'invalid_session_id', 'A session id is a UUID that the client picks.');
     const outline = await outlineOf(database, id);
-    if (outline && (outline.info.org !== org || outline.info.member !== member)) throw notFound('session');
+    if (outline && (outline.info.org !== org || outline.info.member !== member || outline.info.erased)) throw notFound('session');
     return outline;
   }
 
@@ -48,7 +55,7 @@ export function viewsOf(database: Database, journal: Journal): Sessions {
 
     async list({ member }, { cursor, limit }) {
       const rows = await database.unscoped().query<SessionRow>(
-        `select * from sessions where member = $1 and kind = 'chat'
+        `select * from sessions where member = $1 and kind = 'chat' and not erased
            and ($2::uuid is null or (created_at, id) < (select created_at, id from sessions where id = $2 and member = $1))
          order by created_at desc, id desc limit $3`,
         [member, cursor ?? null, limit + 1],
@@ -58,7 +65,9 @@ export function viewsOf(database: Database, journal: Journal): Sessions {
 
     async messages(caller, id, { cursor, limit }) {
       const { info, messageCount } = await get(caller, id);
-      const rows = await journal.messages(info.id, Number(cursor ?? 0), limit);
+      const rows = await database
+        .unscoped()
+        .query<{ seq: number; text: string }>(MESSAGES, [info.id, Number(cursor ?? 0), limit]);
       const last = rows.at(-1)?.seq ?? messageCount;
       const items = joinResults(rows.map(({ seq, text }) => ({ seq, ...(JSON.parse(text) as Message) })));
       return { items, nextCursor: last < messageCount ? String(last) : null };

@@ -1,30 +1,33 @@
-import { Problem, definePlugin, notFound, pageOf } from 'ffai-agent/sdk';
-import { seal, unseal } from './cipher.ts';
+import { Problem, SECRET_REFERENCE, definePlugin, notFound, pageOf, type Org } from 'ffai-agent/sdk';
 import { Secrets } from './entities.ts';
+import { Envelope, type Used } from './envelope.ts';
+import { checkRootKeys } from './root-keys.ts';
+import { referencesIn, scan, weaknessOf } from './scan.ts';
 
-const MOST_SECRETS = 1000;
+const usersOf = (org: Org, name: string): object[] =>
+  referencesIn(org)
+    .filter(({ secret }) => secret === name)
+    .map(({ plugin, field }) => ({ plugin, field }));
 
-export default definePlugin<'database' | 'snapshots' | 'keys' | 'audit'>(({ database, snapshots, keys, audit }) => {
-  async function load(org: string): Promise<ReadonlyMap<string, string>> {
-    const rows = await database.scoped(org).table(Secrets).find({});
-    return new Map(
-      rows.map(({ name, sealed }) => [name, JSON.parse(unseal(keys.derive(org), name, sealed).toString()) as string]),
-    );
-  }
+export default definePlugin<keyof Used>((used) => {
+  const { database, snapshots, keys, audit, settings, redaction } = used;
+  const envelope = new Envelope(used);
 
   return {
-    services: { secrets: { of: (org) => snapshots.read(org, load) } },
+    services: {
+      secrets: { of: (org) => snapshots.read(org, envelope.read) },
+      vault: {
+        put: (org, name, value, actor, transaction) => envelope.put(org, name, { value }, actor, transaction),
+        holdsLatestKey: async () =>
+          (await database.unscoped().query<{ id: string }>('select id from root_keys')).every(({ id }) =>
+            keys.ids().includes(id),
+          ),
+      },
+    },
 
     async start() {
-      const rows = await database.unscoped().transaction(async (store) => {
-        await store.query('lock table root_keys');
-        await store.query('insert into root_keys select $1::text where not exists (select from root_keys)', [keys.id]);
-        return store.query<{ id: string }>('select id from root_keys');
-      });
-      if (rows.some(({ id }) => id === keys.id)) return;
-      throw new Error(
-        `This data was written with another root key (${rows[0]!.id}, not ${keys.id}). Set FFAI_ROOT_KEY to that key, or restore the file root.key in FFAI_HOME.`,
-      );
+      await checkRootKeys(database.unscoped(), keys);
+      await envelope.renewKeys();
     },
 
     routes: {
@@ -33,32 +36,47 @@ export default definePlugin<'database' | 'snapshots' | 'keys' | 'audit'>(({ data
           .scoped(org.id)
           .table(Secrets)
           .find({ name: { $gt: page.cursor ?? '' } }, { orderBy: { name: 'asc' }, limit: page.limit + 1 });
-        return pageOf(
-          rows.map(({ name, updatedAt }) => ({ name, reference: `secret://${name}`, updatedAt })),
-          page.limit,
-          ({ name }) => name,
-        );
+        const items = rows.map(({ name, variable, updatedAt }) => ({
+          name,
+          reference: SECRET_REFERENCE + name,
+          variable: variable ?? undefined,
+          updatedAt,
+          usedBy: usersOf(org, name),
+        }));
+        return pageOf(items, page.limit, ({ name }) => name);
       },
 
-      async put({ org: { id: org }, params: { name = '' }, actor, body }) {
-        if (!/^[\w.-]{1,64}$/.test(name))
-          throw new Problem(400, 'invalid_name', "A secret's name is up to 64 letters, digits, dots, hyphens and underscores.");
-        const { value } = await body<{ value: string }>();
-        const sealed = seal(keys.derive(org), name, Buffer.from(JSON.stringify(value)));
-        await snapshots.change(org, database.scoped(org), async (store) => {
-          await store.table(Secrets).upsert({ org, name, sealed, updatedAt: new Date() });
-          if ((await store.table(Secrets).count({})) > MOST_SECRETS)
-            throw new Problem(409, 'too_many_secrets', `An organisation holds at most ${MOST_SECRETS} secrets.`);
-          await audit.append({ org, actor, type: 'secret.saved', payload: { name } }, store);
-        });
-        return { name, reference: `secret://${name}` };
+      async put({ org, params: { name = '' }, actor, body, query }) {
+        const source = await body<{ value?: string; variable?: string }>();
+        if (source.variable && actor !== 'operator')
+          throw new Problem(403, 'forbidden', 'Only the operator can expose an environment variable.');
+        const value = source.value ?? settings.env[source.variable!];
+        if (value === undefined) throw new Problem(400, 'invalid_secret', `${source.variable} is not set on this server.`);
+        const before = (await snapshots.read(org.id, envelope.read)).get(name);
+        const preview = {
+          name,
+          reference: SECRET_REFERENCE + name,
+          replaces: before !== undefined,
+          usedBy: usersOf(org, name),
+          weakness: weaknessOf(value),
+        };
+        if (query.dryRun !== 'true')
+          await snapshots.change(org.id, database.scoped(org.id), (store) => envelope.put(org.id, name, source, actor, store));
+        return preview;
       },
 
-      remove: ({ org: { id: org }, params: { name = '' }, actor }) =>
-        snapshots.change(org, database.scoped(org), async (store) => {
-          if ((await store.table(Secrets).delete({ name })) === 0) throw notFound('secret');
-          await audit.append({ org, actor, type: 'secret.deleted', payload: { name } }, store);
-        }),
+      async remove({ org, params: { name = '' }, actor, query }) {
+        if (!(await database.scoped(org.id).table(Secrets).findOne({ name }))) throw notFound('secret');
+        if (query.dryRun !== 'true') {
+          await snapshots.change(org.id, database.scoped(org.id), async (store) => {
+            await store.table(Secrets).delete({ name });
+            await audit.append({ org: org.id, actor, type: 'secret.deleted', payload: { name } }, store);
+          });
+        }
+        return { name, usedBy: usersOf(org, name) };
+      },
+
+      scan: async ({ org }) => ({ findings: scan(org, await snapshots.read(org.id, envelope.read), redaction) }),
     },
   };
 });

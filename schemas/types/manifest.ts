@@ -132,7 +132,7 @@ export interface ToolSpec {
    */
   external?: boolean;
   /**
-   * The agent needs it to reply, so a turn's tool subset always includes it.
+   * The agent needs it to reply, so it cannot be revoked, and a turn's tool subset always includes it. Only for required plugins.
    */
   essential?: boolean;
   /**
@@ -149,6 +149,27 @@ export interface ToolSpec {
   run?: {
     [k: string]: unknown;
   };
+  /**
+   * The tool is offered only where all of allOf hold, and one of anyOf.
+   */
+  availability?: {
+    /**
+     * @minItems 1
+     *
+     * Items: A condition is one kind with its value, such as {"flag": "beta"}. The kinds are permission, flag, channel, config, and those that plugins add.
+     */
+    allOf?: {
+      [k: string]: unknown;
+    }[];
+    /**
+     * @minItems 1
+     *
+     * Items: A condition is one kind with its value, such as {"flag": "beta"}. The kinds are permission, flag, channel, config, and those that plugins add.
+     */
+    anyOf?: {
+      [k: string]: unknown;
+    }[];
+  };
 }
 /**
  * This interface was referenced by `Manifest`'s JSON-Schema
@@ -160,7 +181,7 @@ export interface HookSpec {
    */
   event: 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure';
   /**
-   * The tool that it applies to, such as "tickets_open" or "tickets_*". Without it, every tool.
+   * The calls that it applies to, such as "tickets_*" or "tickets_open(queue=billing)". Without it, every call.
    */
   if?: string;
 }

@@ -10,6 +10,8 @@ export interface NewMessage {
   text: string;
   model?: string;
   permissionMode?: PermissionMode;
+  planMode?: boolean;
+  budget?: { tokens?: number; usd?: number };
 }
 
 export interface Me {
@@ -26,6 +28,8 @@ export interface SessionItem {
   id: string;
   title: string;
   mode: PermissionMode;
+  plan?: boolean;
+  spent: { tokens: number; usd: number };
   createdAt: string;
   /** `from` is how many messages came before the running turn. */
   running?: { turnId: string; from: number };

@@ -1,10 +1,13 @@
 import type { Entity } from '../entity.ts';
 
 type Comparison<V> = { $eq?: V; $ne?: V; $gt?: V; $gte?: V; $lt?: V; $lte?: V; $in?: V[] };
-export type Where<T> = { [Field in keyof T]?: T[Field] | Comparison<T[Field]> } & { $or?: Where<T>[] };
+export type Where<T> = { [Field in keyof T]?: T[Field] | Comparison<T[Field]> } & { $or?: Where<T>[]; $and?: Where<T>[] };
 
 export interface Table<T> {
-  find(where: Where<T>, options?: { orderBy?: { [Field in keyof T]?: 'asc' | 'desc' }; limit?: number }): Promise<T[]>;
+  find(
+    where: Where<T>,
+    options?: { orderBy?: { [Field in keyof T]?: 'asc' | 'desc' }; limit?: number; offset?: number },
+  ): Promise<T[]>;
   findOne(where: Where<T>): Promise<T | undefined>;
   count(where: Where<T>): Promise<number>;
   /** Throws a 409 `Problem` when a unique value is taken. */
@@ -20,6 +23,8 @@ export interface Store {
   table<T>(entity: Entity<T>): Table<T>;
   /** SQL with `$1` parameters. Needs the `unscoped` grant. 64-bit integers and times come back as text. */
   query<Row>(sql: string, parameters?: unknown[]): Promise<Row[]>;
+  /** Writes rows of fragments in a statement of their own. Needs the `unscoped` grant. */
+  write(rows: readonly BatchRow[]): Promise<void>;
   /** Use only the store that `work` is given until it ends: the embedded database has one connection. */
   transaction<T>(work: (store: Store) => Promise<T>): Promise<T>;
 }
@@ -64,6 +69,10 @@ export interface Database {
   batch(rows: readonly BatchRow[]): Promise<BatchResult>;
   /** LISTEN on a server, for what other processes send. It reconnects by itself; what is sent meanwhile is lost. */
   listen(channel: string, receive: (payload: string) => void): Promise<void>;
+  /** Every row of the organisation, from each table with an `org` column that its plugin has not marked private. */
+  exportOrg(org: string): AsyncIterable<{ table: string; row: unknown }[]>;
+  /** Deletes the rows that go with an organisation, or with the content of a member or a session. */
+  erase(what: { org: string; member?: string; session?: string }, transaction: Store): Promise<void>;
   /** Applies the migrations that are due, under a lock. */
   migrate(): Promise<void>;
 }

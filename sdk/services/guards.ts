@@ -5,7 +5,8 @@ import type { JsonObject } from '../json.ts';
 import type { Awaitable, NamedTool } from '../points.ts';
 import type { ModelError, ToolDefinition } from '../provider.ts';
 import type { BatchRow } from './database.ts';
-import type { SessionInfo } from './journal.ts';
+import type { PluginInfo } from './host.ts';
+import type { Caps, SessionInfo } from './journal.ts';
 
 export interface Orgs {
   /** Under two seconds old, and current on the replica that changed it. */
@@ -17,6 +18,7 @@ export interface Orgs {
 }
 
 export interface Callers {
+  /** Nothing for a member or an organisation that is suspended or gone. */
   rights(caller: Caller): Awaitable<Rights | undefined>;
 }
 
@@ -27,11 +29,21 @@ export interface Verdict {
   readonly reason?: string;
 }
 
+/** All that a verdict depends on, but for the call. */
+export interface Situation {
+  readonly rights: Rights;
+  readonly channel: string;
+  readonly mode: PermissionMode;
+  readonly plan: boolean;
+}
+
+export type CatalogTool = NamedTool & { readonly plugin: PluginInfo };
+
 export interface Policy {
   allowsMode(rights: Rights, mode: PermissionMode): Awaitable<boolean>;
-  /** Depends on its arguments alone: the answer is kept until the rights or the tools change. */
-  visible(rights: Rights, mode: PermissionMode, tools: readonly NamedTool[]): Awaitable<readonly NamedTool[]>;
-  decide(rights: Rights, mode: PermissionMode, tool: NamedTool, input: JsonObject): Awaitable<Verdict>;
+  /** Return the same array for as long as the answer is the same. */
+  visible(situation: Situation, tools: readonly CatalogTool[]): Awaitable<readonly CatalogTool[]>;
+  decide(situation: Situation, tool: CatalogTool, input: JsonObject): Awaitable<Verdict>;
   /** Whether a rule, such as a hook's `if`, covers this call. */
   matches(rule: string, tool: string, input: JsonObject): boolean;
 }
@@ -44,18 +56,19 @@ export interface Route {
   readonly reason: string;
 }
 
-export interface Spend {
+export interface Spender {
   readonly rights: Rights;
   readonly session: SessionInfo;
-  readonly route: Route;
 }
 
 export interface Budget {
-  check(spend: Spend): Awaitable<{ allowed: true } | { allowed: false; reason: string }>;
+  /** Asked before every model call. */
+  check(spender: Spender): Awaitable<{ allowed: true; isNearLimit?: boolean } | { allowed: false; reason: string }>;
   /** Prices a model call. The rows are committed with its audit event. */
-  charge(spend: Spend, usage: Usage): Awaitable<{ costUsd: number; rows: readonly BatchRow[] }>;
-  /** How many turns this member may run at once. */
-  concurrentTurns(rights: Rights): number;
+  charge(spender: Spender, route: Route, usage: Usage): Awaitable<{ costUsd: number; rows: readonly BatchRow[] }>;
+  /** Counts a tool call that ran. */
+  tally(spender: Spender, tool: string, hasFailed: boolean): readonly BatchRow[];
+  caps(rights: Rights): Awaitable<Caps>;
 }
 
 export interface RouteQuery {
@@ -64,16 +77,26 @@ export interface RouteQuery {
   readonly purpose: string;
   /** The `provider/model` that the caller asked for. */
   readonly model?: string;
+  /** A quota's soft limit has been passed, so a cheaper model is wanted. */
+  readonly isNearLimit: boolean;
+}
+
+export interface FailedCall {
+  readonly route: Route;
+  readonly error: ModelError;
+  /** This one included. */
+  readonly failures: number;
+  /** An estimate. */
+  readonly promptTokens: number;
+  /** Whether the prompt held earlier turns, which a smaller window would leave out. */
+  readonly hasHistory: boolean;
 }
 
 export interface Router {
   /** Throws a `Problem` when no model can serve. */
   route(query: RouteQuery): Awaitable<Route>;
-  /** What to try after a call failed before any output. `failures` counts this one. Nothing ends the turn. */
-  recover(
-    query: RouteQuery,
-    failed: { route: Route; error: ModelError; failures: number },
-  ): Awaitable<{ route: Route; delayMs: number } | undefined>;
+  /** What to try after a call failed before any output. Nothing ends the turn. */
+  recover(query: RouteQuery, failed: FailedCall): Awaitable<{ route: Route; delayMs: number } | undefined>;
 }
 
 export interface Conversation {

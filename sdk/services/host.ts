@@ -1,6 +1,6 @@
 import type { LockEntry } from '../../schemas/types/lock.ts';
 import type { Manifest } from '../../schemas/types/manifest.ts';
-import type { Org } from '../identity.ts';
+import type { Member, Org } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Points } from '../points.ts';
 
@@ -13,7 +13,8 @@ export interface PluginInfo {
   readonly lock: LockEntry;
   /** Whether its code is loaded. */
   readonly active: boolean;
-  isOn(org: Org): boolean;
+  /** Without a member, whether it is on for anyone. */
+  isOn(who: { readonly org: Org; readonly member?: Member }): boolean;
   isGranted(grant: string): boolean;
   /** The organisation's config with the schema's defaults. References to secrets are left as they are. */
   configFor(org: Org): JsonObject;
@@ -49,8 +50,16 @@ export interface Packages {
 export interface Keys {
   /** Names the root key without revealing it. */
   readonly id: string;
-  /** 32 bytes for a purpose. Two plugins never get the same key. */
-  derive(purpose: string): Buffer;
+  /** The root key before it, while a rotation is under way. */
+  readonly previousId: string | undefined;
+  /** Every root key that keys can be derived for, retired ones included. */
+  ids(): string[];
+  /** 32 bytes for a purpose, by default from the current root key. Two plugins never get the same key. */
+  derive(purpose: string, rootId?: string): Buffer;
+  /** What is needed to derive the previous root key's keys, sealed by the current one. It does not reveal either. */
+  sealPrevious(): string;
+  /** Takes back what `sealPrevious` gave while `successorId` was current. */
+  restore(id: string, sealed: string, successorId: string): void;
 }
 
 type LogMethod = (fields: JsonObject, message: string) => void;
@@ -65,11 +74,15 @@ export interface Log {
 export interface Redaction {
   /** Removes the server's own secrets, and whatever has the shape of one. */
   text(text: string): string;
+  /** The same for a JSON value, and also for what stands under names such as `password`. */
+  json<T>(value: T): T;
 }
 
 export interface Settings {
   /** The data folder, as an absolute path. It exists. */
   readonly home: string;
-  /** The variables that the manifest lists under `env`. An empty one counts as unset. */
+  /** The plugin itself, for reading an organisation's config outside a tool call. */
+  readonly plugin: PluginInfo;
+  /** The variables that the manifest lists under `env`, where a name may end in `*`. An empty one counts as unset. */
   readonly env: Readonly<Record<string, string | undefined>>;
 }

@@ -1,9 +1,10 @@
-import type { Audit } from './audit.ts';
+import type { Audit, Trail, Verifier } from './audit.ts';
 import type { Database } from './database.ts';
 import type { Budget, Callers, Context, Orgs, Policy, Router, Secrets } from './guards.ts';
 import type { Contributions, Keys, Log, Packages, Redaction, Settings } from './host.ts';
 import type { Journal, Sessions } from './journal.ts';
-import type { Blobs, Bus, ChatCompletions, Directory, Egress, Http, Identity, Jobs, Prices, Snapshots } from './platform.ts';
+import type { Blobs, Bus, ChatCompletions, Egress, Http, Jobs, Prices, Snapshots, Vault } from './platform.ts';
+import type { Directory, Identity, Notify } from './people.ts';
 import type { Events, Hooks, Models, Tools, Turns } from './turns.ts';
 
 export type * from './audit.ts';
@@ -11,6 +12,7 @@ export type * from './database.ts';
 export type * from './guards.ts';
 export type * from './host.ts';
 export type * from './journal.ts';
+export type * from './people.ts';
 export type * from './platform.ts';
 export type * from './turns.ts';
 
@@ -56,4 +58,8 @@ export interface Services extends OfferedServices, AskedServices {
   identity: Identity;
   http: Http;
   prices: Prices;
+  vault: Vault;
+  notify: Notify;
+  trail: Trail;
+  verifier: Verifier;
 }

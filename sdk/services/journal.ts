@@ -4,7 +4,7 @@ import type { Caller, PermissionMode } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Page } from '../page.ts';
 import type { Ask, OpenRequest } from '../requests.ts';
-import type { ChainHead, ChainId, Salted, SealedEvent } from './audit.ts';
+import type { ChainHead, ChainId, ChainPages, Salted, SealedEvent } from './audit.ts';
 import type { BatchRow, Store } from './database.ts';
 
 export interface SessionInfo extends Caller {
@@ -12,8 +12,26 @@ export interface SessionInfo extends Caller {
   readonly kind: 'chat' | 'child' | 'call';
   readonly parent?: string;
   readonly title: string;
-  readonly mode: PermissionMode;
   readonly createdAt: string;
+  readonly mode: PermissionMode;
+  /** In plan mode nothing that writes is offered, whatever the permission mode. */
+  readonly plan?: boolean;
+  /** What its turns and their children have used. */
+  readonly spent: Required<Amount>;
+  readonly budget?: Amount;
+  /** Its content is gone and it takes no more turns. Its chain stays. */
+  readonly erased?: boolean;
+}
+
+export interface Amount {
+  readonly tokens?: number;
+  readonly usd?: number;
+}
+
+/** How many turns may run at once. */
+export interface Caps {
+  readonly member: number;
+  readonly org: number;
 }
 
 /** What a turn may do. It is stored with a request or a waking note, so that any replica can carry on. */
@@ -91,8 +109,8 @@ export interface Commit {
   readonly after: SessionState;
   /** It holds the lease afterwards, unless it has an `end`. */
   readonly turn: TurnRecord;
-  /** Take the lease, unless the member already runs `cap` turns. */
-  readonly acquire?: { readonly cap?: number };
+  /** Take the lease, unless that would pass a cap. */
+  readonly acquire?: { readonly caps?: Caps };
   readonly messages: readonly StoredMessage[];
   readonly events: readonly SealedEvent[];
   /** What became of the request in `before`, if it is not in `after`. */
@@ -103,8 +121,8 @@ export interface Commit {
 }
 
 export interface Receipt {
-  /** `stale`: the session has moved on. `rights`: the organisation has. `capacity`: past the cap. */
-  readonly refusal?: 'stale' | 'rights' | 'capacity';
+  /** `stale`: the session has moved on. `rights`: the organisation has. The others: past that cap. */
+  readonly refusal?: 'stale' | 'rights' | 'member_cap' | 'org_cap';
   readonly hasNotes: boolean;
   readonly cancelled: boolean;
 }
@@ -136,13 +154,9 @@ export interface Journal {
   notes(session: string): Promise<Note[]>;
   /** Sessions with a dead turn, an expired request, or a waking note that nothing will read. */
   overdue(): Promise<string[]>;
-  /** Seals one event under a lock on the head of an organisation's chain. */
-  appendToOrg(org: string, seal: (head: ChainHead) => SealedEvent, transaction?: Store): Promise<void>;
-  /** Where a chain ends, and the highest seq among its stored events and messages, all at one instant. */
-  extent(chain: ChainId): Promise<{ head: ChainHead; lastEvent: number; lastMessage: number }>;
-  /** These two return rows after a seq, in order: at most `limit`, and fewer when they are large. */
-  events(chain: ChainId, after: number, limit: number): Promise<SealedEvent[]>;
-  messages(session: string, after: number, limit: number): Promise<StoredMessage[]>;
+  /** Seals events under a lock on the head of an organisation's chain. */
+  appendToOrg(org: string, seal: (head: ChainHead) => SealedEvent[], transaction?: Store): Promise<void>;
+  scan(chain: ChainId): ChainPages;
 }
 
 type PageRequest = { readonly cursor?: string; readonly limit: number };

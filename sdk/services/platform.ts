@@ -1,7 +1,5 @@
-import type { IncomingMessage } from 'node:http';
 import type { Dispatcher, RequestInit, Response } from 'undici';
-import type { Usage } from '../../schemas/types/event.ts';
-import type { Actor, Caller, Principal } from '../identity.ts';
+import type { Actor, Caller } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Awaitable } from '../points.ts';
 import type { Provider } from '../provider.ts';
@@ -16,12 +14,14 @@ export interface Bus {
 
 export interface Blobs {
   /** Keeps a tool's large output for one member. Returns what the model is told about reading it. */
-  keep(owner: Caller, text: string): Promise<{ id: string; instructions: string }>;
+  keep(owner: Caller & { session: string }, text: string): Promise<{ id: string; instructions: string }>;
 }
 
 export interface Jobs {
   /** Queues one of the calling plugin's own `jobs`. */
   send(name: string, data: JsonObject, options?: { startAfter?: Date }): Promise<void>;
+  /** Runs a transaction on the store, and queues the jobs that it returns only if it commits. */
+  after(store: Store, work: (transaction: Store) => Promise<{ name: string; data: JsonObject }[]>): Promise<void>;
 }
 
 /** Values that are loaded once for each organisation, and again after any change to it. */
@@ -49,19 +49,11 @@ export interface ChatCompletions {
   connect(endpoint: { provider: string; baseUrl: string; apiKey?: string; dispatcher: Dispatcher }): Provider;
 }
 
-export interface Directory {
-  isEmpty(): Promise<boolean>;
-  /** Creates the first organisation with an admin, inside the caller's transaction. Nothing if there is one already. */
-  found(admin: { language?: string; timeZone?: string }, actor: Actor, transaction: Store): Promise<Caller | undefined>;
-  /** The memberships of an email address, or without one the first admin of the first organisation. */
-  find(email?: string): Promise<Caller[]>;
-}
-
-export interface Identity {
-  /** From the bearer key or the cookie. Nothing when neither is valid. */
-  authenticate(request: IncomingMessage): Awaitable<Principal | undefined>;
-  /** The token of a one-time sign-in link: for a member, or else for whoever will be the first admin. */
-  createLink(member?: Caller): Promise<string>;
+export interface Vault {
+  /** False on a replica that has yet to be given the new root key of a rotation. */
+  holdsLatestKey(): Promise<boolean>;
+  /** Stores a secret as part of a change to the organisation, and returns the reference to it. */
+  put(org: string, name: string, value: string, actor: Actor, transaction: Store): Promise<string>;
 }
 
 export interface Http {
@@ -70,8 +62,6 @@ export interface Http {
 }
 
 export interface Prices {
-  /** In dollars. An unknown model is never free. */
-  cost(provider: string, model: string, usage: Usage): number;
   /** In tokens, where it is known. */
   window(model: string): number | undefined;
 }

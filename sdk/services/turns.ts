@@ -1,7 +1,9 @@
 import type { PluginEvent, ResultEvent, TurnEvent, Usage } from '../../schemas/types/event.ts';
 import type { HookPayload, HookReply } from '../../schemas/types/hook.ts';
-import type { CallContext } from '../call.ts';
-import type { Caller, PermissionMode } from '../identity.ts';
+import type { CallContext, ToolCall } from '../call.ts';
+import type { Actor, Caller, PermissionMode, Rights } from '../identity.ts';
+import type { CatalogTool } from './guards.ts';
+import type { Amount } from './journal.ts';
 import type { JsonObject } from '../json.ts';
 import type { NamedTool } from '../points.ts';
 import type { Answer, OpenRequest } from '../requests.ts';
@@ -23,7 +25,10 @@ export interface TurnOptions {
   readonly sessionId: string;
   readonly channel: string;
   readonly model?: string;
+  /** These three stay with the session. An empty budget lifts it. */
   readonly permissionMode?: PermissionMode;
+  readonly planMode?: boolean;
+  readonly budget?: Amount;
   /** Narrows the turn to these tools. */
   readonly tools?: readonly string[];
   /** These can only lower the server's limits. */
@@ -49,7 +54,13 @@ export interface Turns {
   /** The running turn, on any replica; or, given the id of one of its events, that turn even if it has ended. */
   subscribe(caller: Caller, sessionId: string, lastEventId?: string): Promise<TurnHandle | undefined>;
   /** Stores a note that the session reads before its next model call. With `wake`, an idle session starts a turn for it. */
-  post(options: Omit<TurnOptions, 'permissionMode' | 'parent'> & { text: string; wake?: boolean }): Promise<void>;
+  post(
+    options: Omit<TurnOptions, 'permissionMode' | 'planMode' | 'budget' | 'parent'> & { text: string; wake?: boolean },
+  ): Promise<void>;
+  /** Changes the modes of a call's session. False, and no change, if that would loosen them and the member has not just confirmed this call. */
+  setModes(within: ToolCall, modes: { permissionMode?: PermissionMode; planMode?: boolean }): Promise<boolean>;
+  /** Ends any running turn, and removes the session's messages and arguments. The erasure is an event, so the chain stays valid. */
+  erase(org: string, sessionId: string, actor: Actor): Promise<void>;
 }
 
 export type ToolCallResult = { sessionId: string } & (
@@ -58,7 +69,9 @@ export type ToolCallResult = { sessionId: string } & (
 
 export interface Tools {
   /** What this member may call now, outside a conversation. */
-  list(caller: Caller): Promise<readonly NamedTool[]>;
+  list(caller: Caller, channel: string): Promise<readonly NamedTool[]>;
+  /** Every tool that is installed, whether or not this member may use it. */
+  catalog(rights: Rights): Promise<readonly CatalogTool[]>;
   /** Without `sessionId` the call gets a chain of its own. One that must be confirmed returns its stored request. */
   call(options: {
     caller: Caller;

@@ -37,11 +37,12 @@ export interface TestServer {
   readonly url: string;
   readonly model: ScriptedModel;
   readonly operator: Client;
+  readonly operatorKey: string;
   /** The log's lines. */
   readonly log: readonly string[];
   readonly service: Kernel['service'];
   /** An admin of a new organisation, or a member of the one given. */
-  addMember(options?: { org?: string; role?: 'admin' | 'member' }): Promise<TestMember>;
+  addMember(options?: { org?: string; role?: string }): Promise<TestMember>;
   stop(): Promise<void>;
 }
 
@@ -71,14 +72,18 @@ export async function startTestServer(options: TestOptions = {}): Promise<TestSe
     factory: () => ({ providers: { scripted: model.provider } }),
   };
   const log: string[] = [];
+  const previous = options.env?.FFAI_ROOT_KEY_PREVIOUS;
   const kernel = createKernel({
     lockFile: join(import.meta.dirname, '../../plugins.lock.json'),
     plugins: [scripted, ...(options.plugins ?? [])].map(pluginFrom),
     services: options.services,
     limits: options.limits,
-    rootKey: Buffer.from(env.FFAI_ROOT_KEY, 'hex'),
+    rootKeys: () => ({
+      current: Buffer.from(env.FFAI_ROOT_KEY, 'hex'),
+      previous: previous ? Buffer.from(previous, 'hex') : undefined,
+    }),
     logTo: { write: (line) => void log.push(line) },
-    home,
+    home: () => home,
     env,
   });
 
@@ -104,5 +109,5 @@ export async function startTestServer(options: TestOptions = {}): Promise<TestSe
     return { caller: { org, member }, key, client: new Client({ baseUrl, key }) };
   };
 
-  return { url: baseUrl, model, operator, log, service: kernel.service, addMember, stop };
+  return { url: baseUrl, model, operator, operatorKey: env.FFAI_OPERATOR_KEY, log, service: kernel.service, addMember, stop };
 }

@@ -148,7 +148,10 @@ describeWith('PostgreSQL', 'Faults at each commit of a confirmed write', () => {
         assert.equal((await session.messages()).length, 4);
         await session.assertSound();
       }
-      assert.equal((await world.member.client.request('GET', `/api/orgs/${world.member.org}/usage`)).calls, 2 * COMMITS.length);
+      assert.equal(
+        (await world.member.client.request('GET', `/api/orgs/${world.member.org}/usage`)).items[0].calls,
+        2 * COMMITS.length,
+      );
     });
   }
 

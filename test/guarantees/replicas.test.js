@@ -99,6 +99,62 @@ describeWith('PostgreSQL', 'Two processes on one server database', () => {
     assert.deepEqual([(await running).outputs[0].class, runs()], ['security', 0]);
   });
 
+  it("stop a parked confirmation and a running turn's next write when the other revokes the tool", async () => {
+    const parked = sessionOf(member.client);
+    endpoint.script(WRITE);
+    const asked = await parked.say();
+    const { running, finish } = await halfway({ permissionMode: 'accept_edits' });
+    await b.operator.request('POST', `/api/orgs/${member.org}/rules`, {
+      effect: 'revoke',
+      rule: 'journal_write',
+      member: member.id,
+    });
+    finish(WRITE);
+    assert.deepEqual(
+      [(await running).outputs[0].class, (await parked.answer(asked)).outputs[0].class, runs()],
+      ['security', 'security', 0],
+    );
+  });
+
+  it("end a member's running turn when the other suspends them", async () => {
+    await b.operator.request('POST', `/api/orgs/${member.org}/members`, { email: 'second@example.com', role: 'admin' });
+    const { running } = await halfway();
+    await b.operator.request('PATCH', `/api/orgs/${member.org}/members/${member.id}`, { status: 'suspended' });
+    assert.equal((await running).subtype, 'cancelled');
+  });
+
+  it("hold an organisation's cap exactly when turns start on both at once", async () => {
+    await b.operator.request('PUT', `/api/orgs/${member.org}/quota`, { concurrentTurns: 3 });
+    await until(async () => (await a.operator.request('GET', `/api/orgs/${member.org}/quota`)).concurrentTurns);
+    for (let round = 0; round < 10; round++) {
+      const [held, statuses] = [gate(), []];
+      endpoint.script(...Array(12).fill(() => held));
+      const turns = Array.from({ length: 12 }, (_, n) =>
+        sessionOf(n % 2 ? member.client : b.client(member))
+          .say()
+          .catch(({ status }) => statuses.push(status)),
+      );
+      await until(() => statuses.length + endpoint.requests.length === 12);
+      held.open(says('Done.'));
+      await Promise.all(turns);
+      assert.deepEqual(statuses, Array(9).fill(429));
+    }
+  });
+
+  it('stop runaway turns on both at one quota, each at most one call over, and alert once', async () => {
+    await a.operator.request('PUT', `/api/orgs/${member.org}/quota`, { monthlyTokens: 15 * 40 });
+    endpoint.script(...Array(600).fill(calling('journal_read', { tag: 'x' })));
+    const turns = await Promise.all(
+      Array.from({ length: 6 }, (_, n) => sessionOf(n % 2 ? member.client : b.client(member)).say()),
+    );
+    assert.deepEqual(new Set(turns.map(({ subtype }) => subtype)), new Set(['quota_exceeded']));
+    assert.ok(endpoint.requests.length >= 40 && endpoint.requests.length < 40 + 6, `${endpoint.requests.length} calls`);
+    const alerts = () => member.client.all('/api/notifications');
+    await until(async () => (await alerts()).length >= 2);
+    await Promise.all([refused(onA.say(), 403), refused(onB.say(), 403)]);
+    assert.equal((await alerts()).length, 2);
+  });
+
   it('notice a withdrawn key without being told', async () => {
     await b.client(member).me();
     await sql(

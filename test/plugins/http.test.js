@@ -4,6 +4,15 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { useLab } from '../support/lab.js';
 import { describeOnBoth } from '../support/storage.js';
 
+/** The identity provider's address is never reached: the egress guard refuses it. */
+const CONFIG = { oidc: { issuer: 'http://127.0.0.1/', clientId: 'test' } };
+
+async function switchAllOn(client, org) {
+  for (const { id } of (await client.all(`/api/orgs/${org}/plugins`)).filter(({ enabled }) => !enabled)) {
+    await client.request('PUT', `/api/orgs/${org}/plugins/${id}`, { enabled: true, config: CONFIG[id] });
+  }
+}
+
 describeOnBoth('The HTTP API', (storage) => {
   const lab = useLab({ storage });
   const send = async (method, path, body, key = lab.member.key, headers) => {
@@ -20,6 +29,12 @@ describeOnBoth('The HTTP API', (storage) => {
       problem: response.ok ? undefined : JSON.parse(text),
     };
   };
+  const fill = (path) =>
+    path
+      .replace('{org}', lab.member.caller.org)
+      .replace('members/{id}', `members/${lab.member.caller.member}`)
+      .replace('plugins/{id}', 'plugins/lab')
+      .replace('{id}', lab.session.id);
   const operations = async () => {
     const { paths } = await (await fetch(`${lab.server.url}/api/openapi.json`)).json();
     return Object.entries(paths).flatMap(([path, methods]) =>
@@ -61,10 +76,11 @@ describeOnBoth('The HTTP API', (storage) => {
   it('answers no path or query with a server error', async () => {
     lab.model.script('Ok.');
     await lab.session.say();
+    await lab.admin('PUT', '/plugins/scim', { enabled: true });
     for (const { method, path } of await operations()) {
       for (const junk of ['%00', '%E0%A4%A', '..%2f..%2fpackage.json', 'x'.repeat(3000), randomUUID()]) {
         const filled = path.replace('{org}', lab.member.caller.org).replaceAll(/\{\w+\}/g, junk);
-        const listed = `${path.replace('{org}', lab.member.caller.org).replace('{id}', lab.session.id)}?cursor=${junk}`;
+        const listed = `${method === 'GET' ? fill(path) : filled}?cursor=${junk}`;
         for (const target of [filled, listed, `${listed}&limit=${junk}`]) {
           const { status } = await send(method, target, method === 'GET' ? undefined : '{}');
           assert.ok(status < 500, `${method} ${target.slice(0, 100)} gave ${status}`);
@@ -73,32 +89,49 @@ describeOnBoth('The HTTP API', (storage) => {
     }
   });
 
-  it('checks the caller before the body, on every route', async () => {
-    lab.model.script('Ok.');
-    await lab.session.say();
+  it('turns away nobody, a plain member and a stranger on every route, before it reads the body', async () => {
     const { org, member } = lab.member.caller;
     const [colleague, stranger] = [await lab.server.addMember({ org }), await lab.server.addMember()];
+    for (const { client, caller } of [lab.member, stranger]) await switchAllOn(client, caller.org);
+    lab.model.script({ calls: [{ name: 'lab_write' }] });
+    const { requestId } = (await lab.session.say()).result;
     const all = await operations();
+    const PUBLIC = [
+      '/',
+      '/api/openapi.json',
+      '/api/sign-in',
+      '/api/sign-in/mail',
+      '/api/sign-in/oidc-callback',
+      '/api/sign-in/oidc/{organisation}',
+      '/assets/{file}',
+      '/health',
+    ];
     assert.deepEqual(
       all
         .filter(({ security }) => security.length === 0)
         .map(({ path }) => path)
         .sort(),
-      ['/', '/api/openapi.json', '/api/sign-in', '/assets/{file}', '/health'],
+      PUBLIC,
     );
+    const eventsBefore = (await lab.admin('GET', '/audit/verify')).events;
 
-    for (const { method, path, 'x-access': access } of all.filter(({ security }) => security.length > 0)) {
-      const filled = path
-        .replace('{org}', org)
-        .replace('sessions/{id}', `sessions/${lab.session.id}`)
-        .replace('members/{id}', `members/${member}`)
-        .replaceAll(/\{\w+\}/g, 'lab');
+    for (const { method, path } of all.filter(({ security }) => security.length > 0)) {
+      const ids = { sessions: lab.session.id, members: member, requests: requestId, orgs: org };
+      const filled = path.replaceAll(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${ids[kind] ?? 'lab'}`);
       const statusFor = async (key) => (await send(method, `${filled}?limit=0`, method === 'GET' ? undefined : '{', key)).status;
-      assert.deepEqual([await statusFor(''), await statusFor('ffai_key_wrong')], [401, 401], path);
-      if (/\{org\}|sessions\/\{id\}/.test(path)) assert.equal(await statusFor(stranger.key), 404, path);
-      if (path.includes('sessions/{id}')) assert.equal(await statusFor(colleague.key), 404, path);
-      if (!access.includes('member') || path.includes('members/{id}')) assert.equal(await statusFor(colleague.key), 403, path);
+      const name = `${method} ${path}`;
+      assert.deepEqual([await statusFor(''), await statusFor('ffai_key_wrong')], [401, 401], name);
+      // The expectation comes from the path alone, so a route that declares too little fails.
+      if (path === '/api/orgs')
+        assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [403, 403], name);
+      else if (path.includes('{'))
+        assert.deepEqual(
+          [await statusFor(colleague.key), await statusFor(stranger.key)],
+          [path.includes('{org}') ? 403 : 404, 404],
+          name,
+        );
     }
+    assert.deepEqual([(await lab.admin('GET', '/audit/verify')).events, lab.ran], [eventsBefore, []]);
     assert.deepEqual(
       [
         (await send('GET', '/api/orgs/x/nothing', undefined, '')).status,
@@ -115,14 +148,12 @@ describeOnBoth('The HTTP API', (storage) => {
     const document = await (await fetch(`${lab.server.url}/api/openapi.json`)).json();
     const ajv = new Ajv2020({ strict: false, validateFormats: false });
     const reads = (await operations()).filter(
-      ({ method, path, responses }) => method === 'GET' && path !== '/api/orgs' && responses[200]?.content['application/json'],
+      ({ method, path, responses }) =>
+        method === 'GET' && !/^\/api\/orgs$|oidc|scim|organisations/.test(path) && responses[200]?.content['application/json'],
     );
     assert.ok(reads.length > 10);
     for (const { path, responses } of reads) {
-      const reply = await lab.member.client.request(
-        'GET',
-        path.replace('{org}', lab.member.caller.org).replace('{id}', lab.session.id),
-      );
+      const reply = await lab.member.client.request('GET', fill(path));
       assert.ok(
         ajv.validate({ ...responses[200].content['application/json'].schema, components: document.components }, reply),
         `${path}: ${ajv.errorsText()}`,
@@ -138,10 +169,19 @@ describeOnBoth('The HTTP API', (storage) => {
         lab.admin('PUT', `/secrets/${name}`, { value: 'a long value' }),
         lab.server.addMember({ org: lab.member.caller.org }),
       ]);
+    for (const name of ['a', 'b', 'c']) {
+      await lab.admin('POST', '/departments', { name });
+      await lab.admin('POST', '/rules', { effect: 'ask', rule: `lab_${name}*` });
+      await lab.admin('POST', `/members/${lab.member.caller.member}/keys`, {});
+      await lab.admin('POST', '/audit/checkpoints');
+      await (
+        await lab.server.service('notify')
+      ).send({ org: lab.member.caller.org, key: name, members: [lab.member.caller.member], title: name, text: '' });
+    }
     const lists = (await operations()).filter(
-      ({ path, parameters }) => path !== '/api/orgs' && parameters.some(({ name }) => name === 'cursor'),
+      ({ path, parameters }) => !/^\/api\/orgs$|usage/.test(path) && parameters.some(({ name }) => name === 'cursor'),
     );
-    for (const path of lists.map((list) => list.path.replace('{org}', lab.member.caller.org).replace('{id}', lab.session.id))) {
+    for (const path of lists.map((list) => fill(list.path))) {
       const paged = [];
       for (let cursor = ''; cursor !== null;) {
         const page = await lab.member.client.request('GET', `${path}?limit=2&cursor=${cursor}`);

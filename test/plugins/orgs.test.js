@@ -46,7 +46,7 @@ describeOnBoth('Organisations, members and keys', (storage) => {
 
   describe('a one-time link', () => {
     const post = (path, body, headers) => fetch(lab.server.url + path, { method: 'POST', body: JSON.stringify(body), headers });
-    const newLink = async (member) => (await lab.server.service('identity')).createLink(member);
+    const newLink = async (member) => (await lab.server.service('identity')).createLink(member, 'operator');
 
     it('signs in once, with a cookie that no script or other site can use', async () => {
       const token = await newLink(lab.member.caller);

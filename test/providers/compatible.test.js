@@ -133,6 +133,10 @@ describe('The compatible provider', () => {
     'ends with no finish reason': [delta({ content: 'Hi' }) + frame('[DONE]'), 'model_bad_stream'],
     'ends for a reason of its own': [delta({ content: 'Hi' }) + end('insufficient_system_resource'), 'model_bad_stream'],
     'is not JSON': [frame('{"choices":'), 'model_bad_stream'],
+    'holds endless calls': [
+      Array.from({ length: 1100 }, (_, index) => part({ index, id: `c${index}` }, 'lab_write', '{}')).join('') + end(),
+      'model_bad_stream',
+    ],
     'is a web page': ['<html>Sign in</html>', 'model_bad_stream'],
     'holds an error': [delta({ content: 'Hi' }) + frame({ error: { message: 'Boom' } }), 'model_overloaded'],
     'is cut': [
@@ -157,6 +161,18 @@ describe('The compatible provider', () => {
       assert.equal((await lab.session.say()).text, 'Done.');
     });
   }
+
+  it('cuts the history when the model turns out to have a smaller window, so that the session goes on', async () => {
+    const tooLong = failing(400, { error: { message: 'Too long', code: 'context_length_exceeded' } });
+    endpoint.script(
+      ...Array(9).fill((body, response) =>
+        JSON.stringify(body.messages).length > 30_000 ? tooLong(body, response) : says('Fits.'),
+      ),
+    );
+    assert.equal((await lab.session.say('word '.repeat(8000))).result.error.code, 'model_context_overflow');
+    assert.equal((await lab.session.say('Hi')).text, 'Fits.');
+    endpoint.script();
+  });
 
   it('waits as Retry-After says and tries twice more, no further', async () => {
     const limited = failing(429, { error: { message: 'Slow down' } }, { 'retry-after': '0' });

@@ -41,13 +41,20 @@ const HOOKS = {
  * Starts a server for the suite, and gives each test a member of a new organisation and a session. `lab.ran` lists the
  * calls that reached a handler.
  */
-export function useLab({ storage = anyStorage, plugins = [], env, ...options } = {}) {
+export function useLab({ storage = anyStorage, plugins = [], env = {}, ...options } = {}) {
   const lab = { tools: {}, hooks: {}, ran: [] };
   const each = (specs, handler) => Object.fromEntries(Object.keys(specs).map((name) => [name, handler(name)]));
   const plugin = () => ({
     manifest: {
       id: 'lab',
-      config: { type: 'object', properties: { queue: { type: 'string', default: 'help' }, key: { type: 'string' } } },
+      config: {
+        type: 'object',
+        properties: {
+          queue: { type: 'string', default: 'help' },
+          key: { type: 'string' },
+          pin: { type: 'string', pattern: '^\\d+$', writeOnly: true },
+        },
+      },
       uses: ['turns', 'tools', 'models', 'audit', 'events', 'hooks', 'log'],
       contributes: { tools: TOOLS, hooks: HOOKS },
     },
@@ -73,8 +80,20 @@ export function useLab({ storage = anyStorage, plugins = [], env, ...options } =
       ...more,
     });
   lab.sql = async (text, values) => (await lab.server.service('database')).unscoped().query(text, values);
+  lab.colleague = (role) => lab.server.addMember({ org: lab.member.caller.org, role });
+  lab.as =
+    ({ client, caller }) =>
+    (method, path, body) =>
+      client.request(method, `/api/orgs/${caller.org}${path}`, body);
+  lab.events = async (query = '') => (await lab.member.client.all(`/api/orgs/${lab.member.caller.org}/audit?${query}`)).reverse();
+  /** For what is not JSON: files in, files out, redirects. */
+  lab.fetch = (path, init) =>
+    fetch(`${lab.server.url}/api/orgs/${lab.member.caller.org}${path}`, {
+      ...init,
+      headers: { authorization: `Bearer ${lab.member.key}`, ...init?.headers },
+    });
   lab.newSession = (member = lab.member) => sessionOf(member.client);
-  lab.admin = (method, path, body) => lab.member.client.request(method, `/api/orgs/${lab.member.caller.org}${path}`, body);
+  lab.admin = (...request) => lab.as(lab.member)(...request);
 
   before(async () => {
     lab.storage = await storage();

@@ -5,7 +5,18 @@ create table credentials (
   kind text not null,
   org uuid,
   member uuid,
+  -- The member's generation when it was issued. A suspension starts the next, which ends it.
+  generation integer not null,
+  name text,
+  scopes text,
   created_at timestamptz not null,
-  expires_at timestamptz
+  expires_at timestamptz,
+  last_used_at timestamptz
 );
 create index credentials_of_member on credentials (member);
+
+create table sign_in_failures (
+  address text primary key,
+  since timestamptz not null,
+  failures integer not null
+);

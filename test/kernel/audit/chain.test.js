@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { createHash, createHmac, hkdfSync } from 'node:crypto';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { canonical } from 'ffai-agent/sdk';
 import fc from 'fast-check';
-import { canonical } from '../../../dist/kernel/audit/chain.js';
 import { calls, useLab } from '../../support/lab.js';
 import { corpus, describeWith } from '../../support/needs.js';
 import { describeOnBoth } from '../../support/storage.js';
@@ -65,7 +65,8 @@ describeOnBoth('The audit chain', (storage) => {
   });
 
   it('can be recomputed from the documented formula', async () => {
-    const key = Buffer.from(hkdfSync('sha256', Buffer.from('5e'.repeat(32), 'hex'), 'ffai-agent', '@kernel/audit', 32));
+    const expand = (from, info) => Buffer.from(hkdfSync('sha256', from, 'ffai-agent', info, 32));
+    const key = expand(expand(Buffer.from('5e'.repeat(32), 'hex'), 'master'), '@kernel/audit');
     let previous = '0'.repeat(64);
     for (const { mac, detail, ...event } of await lab.session.audit()) {
       assert.equal(
@@ -78,36 +79,35 @@ describeOnBoth('The audit chain', (storage) => {
     }
   });
 
-  const EVENTS = 'session_events where session = $1';
+  const EVENTS = 'events where chain = $1';
   const TAMPERING = {
     'an edited event': [
-      [`update session_events set event = replace(event, 'member:', 'member:0') where session = $1 and seq = 4`],
+      [`update events set event = replace(event, 'member:', 'member:0') where chain = $1 and seq = 4`],
       4,
       /does not match its MAC/,
     ],
-    'an event that is no longer JSON': [[`update session_events set event = 'null' where session = $1 and seq = 2`], 2, /edited/],
+    'an event that is no longer JSON': [[`update events set event = 'null' where chain = $1 and seq = 2`], 2, /edited/],
     'a deleted event': [[`delete from ${EVENTS} and seq = 5`], 5, /missing/],
     'a deleted first event': [[`delete from ${EVENTS} and seq = 1`], 1, /missing/],
     'a deleted last event': [[`delete from ${EVENTS} and seq = 15`], 15, /missing/],
     'every event deleted': [[`delete from ${EVENTS}`], 1, /missing/],
     'two events swapped': [
       [
-        'update session_events set seq = seq - 100 where session = $1 and seq in (6, 7)',
-        'update session_events set seq = -87 - seq where session = $1 and seq < 0',
+        'update events set seq = seq - 100 where chain = $1 and seq in (6, 7)',
+        'update events set seq = -87 - seq where chain = $1 and seq < 0',
       ],
       6,
       /out of order/,
     ],
     'an event added at the end': [
-      [`insert into session_events select session, 16, mac, replace(event, '"seq":15', '"seq":16') from ${EVENTS} and seq = 15`],
+      [
+        `insert into events (of_org, chain, seq, mac, event, org, at, type) select false, chain, 16, mac, replace(event, '"seq":15', '"seq":16'), org, at, type from ${EVENTS} and seq = 15`,
+      ],
       16,
       /MAC/,
     ],
-    "a write's edited arguments": [
-      [`update session_events set detail = '{}' where session = $1 and detail is not null`],
-      12,
-      /arguments/,
-    ],
+    "a write's edited arguments": [[`update events set detail = '{}' where chain = $1 and detail is not null`], 12, /arguments/],
+    'an event hidden from searches': [['update events set tool = null where chain = $1 and seq = 12'], 12, /columns/],
     'an edited message': [
       [`update messages set body = replace(body, 'Write it', 'Read it') where session = $1`],
       1,
@@ -115,7 +115,7 @@ describeOnBoth('The audit chain', (storage) => {
     ],
     'a deleted message': [['delete from messages where session = $1 and seq = 5'], 14, /Message 5 is missing/],
     'an added message': [
-      ['insert into messages select session, 6, salt, body from messages where session = $1 and seq = 1'],
+      ['insert into messages select session, 6, org, salt, body from messages where session = $1 and seq = 1'],
       16,
       /Message 6/,
     ],
@@ -139,7 +139,7 @@ describeOnBoth('The audit chain', (storage) => {
       previous = createHash('sha256')
         .update(previous + edited)
         .digest('hex');
-      await lab.sql("update session_events set event = $3, mac = decode($4, 'hex') where session = $1 and seq = $2", [
+      await lab.sql("update events set event = $3, mac = decode($4, 'hex') where chain = $1 and seq = $2", [
         lab.session.id,
         seq,
         edited,
@@ -155,7 +155,7 @@ describeOnBoth('The audit chain', (storage) => {
     lab.model.script('Hello.');
     await other.say();
     await lab.sql(`delete from ${EVENTS}`, [lab.session.id]);
-    await lab.sql('update session_events set session = $1 where session = $2', [lab.session.id, other.id]);
+    await lab.sql('update events set chain = $1 where chain = $2', [lab.session.id, other.id]);
     assert.match((await lab.session.verify()).brokenAt.reason, /another chain/);
   });
 
@@ -176,10 +176,11 @@ describeOnBoth('The audit chain', (storage) => {
           : lab.admin('PUT', `/secrets/s${n}`, { value: 'a long value' }),
       ),
     );
-    assert.deepEqual(await lab.admin('GET', '/audit/verify'), { valid: true, events: 23 });
-    await lab.sql("update org_events set event = replace(event, 'operator', 'system') where org = $1 and seq = 2", [
+    const { valid, events } = await lab.admin('GET', '/audit/verify');
+    assert.deepEqual([valid, events], [true, 23 + 15]);
+    await lab.sql("update events set event = replace(event, 'operator', 'system') where chain = $1 and seq = 2", [
       lab.member.caller.org,
     ]);
-    assert.equal((await lab.admin('GET', '/audit/verify')).brokenAt.seq, 2);
+    assert.equal((await lab.admin('GET', '/audit/verify')).faults[0].seq, 2);
   });
 });

@@ -30,7 +30,12 @@ function boot(manifests, change = () => {}) {
   change(lock);
   const home = newFolder();
   writeFileSync(join(home, 'plugins.lock.json'), JSON.stringify(lock));
-  return createKernel({ lockFile: join(home, 'plugins.lock.json'), home, rootKey: Buffer.alloc(32), env: {} });
+  return createKernel({
+    lockFile: join(home, 'plugins.lock.json'),
+    home: () => home,
+    rootKeys: () => ({ current: Buffer.alloc(32) }),
+    env: {},
+  });
 }
 
 describe('The plugin host at boot', () => {

@@ -8,11 +8,16 @@ describeOnBoth('Guards that fail', (storage) => {
   const sound = {
     policy: {
       allowsMode: () => true,
-      visible: (_rights, _mode, tools) => tools,
+      visible: (_situation, tools) => tools,
       decide: () => ({ decision: 'allow', source: 'test' }),
       matches: () => true,
     },
-    budget: { check: () => ({ allowed: true }), charge: () => ({ costUsd: 0, rows: [] }), concurrentTurns: () => 8 },
+    budget: {
+      check: () => ({ allowed: true }),
+      charge: () => ({ costUsd: 0, rows: [] }),
+      tally: () => [],
+      caps: () => ({ member: 8, org: 1000 }),
+    },
     secrets: { of: () => new Map() },
     blobs: { keep: async () => ({ id: 'id', instructions: '' }) },
   };

@@ -49,6 +49,7 @@ describeOnBoth('The tool pipeline', (storage) => {
       `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`,
       '{"id":12345678901234567890}',
       '{"n":1e999}',
+      JSON.stringify({ a: 'x'.repeat(1_000_000) }),
     ];
     const outputs = await run(...broken.map((text) => ['read', text]), ['read', ''], 'no_such\0\ud800');
     assert.deepEqual(
@@ -86,7 +87,7 @@ describeOnBoth('The tool pipeline', (storage) => {
     assert.equal((await lab.session.say()).subtype, 'end_turn');
     assert.deepEqual(
       (await lab.session.audit('mode.changed')).map(({ payload }) => payload),
-      [{ from: 'default', to: 'accept_edits' }],
+      [{ from: 'default', to: 'accept_edits', plan: false }],
     );
   });
 
@@ -121,6 +122,18 @@ describeOnBoth('The tool pipeline', (storage) => {
     assert.deepEqual(
       lab.ran.map(({ name }) => name),
       ['write', 'read', 'other', 'write', 'again', 'again'],
+    );
+  });
+
+  it('runs a repeated write once also when it writes inside, or runs beside others', async () => {
+    lab.tools.write = (_input, within) => lab.services.tools.callWithin(within, 'lab_other', {});
+    await run('write', 'write');
+    lab.model.script(calls('beside', 'beside'), 'Ok.');
+    const session = lab.newSession();
+    assert.equal((await session.answer(await session.say())).subtype, 'end_turn');
+    assert.deepEqual(
+      lab.ran.map(({ name }) => name),
+      ['write', 'other', 'beside'],
     );
   });
 

@@ -27,6 +27,10 @@ describe('Redaction', () => {
       ['DB_PASSWORD=hunter2\nAWS_SECRET_ACCESS_KEY=abc/def', `DB_PASSWORD=${X}\nAWS_SECRET_ACCESS_KEY=${X}`],
       ['{"password": "two words"}', `{"password": "${X}"}`],
       ['db:\r\n  password: hunter2\r\n', `db:\r\n  password: ${X}\r\n`],
+      ['aws_secret_access_key = abc/def', `aws_secret_access_key = ${X}`],
+      ['password:   hunter2 # prod', `password:   ${X} # prod`],
+      ['SLACK_TOKEN=9f8e7d6c5b4a3210 {"token":"9f8e7d6c5b4a3210"}', `SLACK_TOKEN=${X} {"token":"${X}"}`],
+      ['Cookie: sid=abc; theme=dark', `Cookie: ${X}`],
       ['Authorization: Bearer abcdef123456', `Authorization: Bearer ${X}`],
       [
         {
@@ -35,8 +39,8 @@ describe('Redaction', () => {
           apiKey: 'b',
           'x-api-key': 'c',
           clientSecret: 'd',
-          token: 'e',
-          credentials: { user: ['f'] },
+          token: '9f8e7d6c5b4a3210',
+          credentials: { user: ['9f8e7d6c5b4a3210'] },
         },
         { Password: X, db_password: X, apiKey: X, 'x-api-key': X, clientSecret: X, token: X, credentials: { user: [X] } },
       ],
@@ -58,11 +62,23 @@ describe('Redaction', () => {
       tokens: 1200,
       max_tokens: 5,
       secretName: 'db',
+      token: 'page2',
+      accountKey: 'ACME-001',
+      credentials: ['MD'],
+      workAuthorization: 'H-1B-2026-000123',
+      slug: 'https://example.com/sk-ii-facial-treatment-essence',
+      row: 'Acme,https://acme.example,2026-01-05T10:30:00Z,sales@acme.example',
+      code: 'db.connect(password=password)\ninterface User {\n  password: string;\n}',
+      listing: '{"nextPageToken":"CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA"}',
       hasPassword: true,
       password: '',
       text: 'Reset your password: ask the help desk. The file starts with -----BEGIN CERTIFICATE----- and goes on.',
     };
     assert.deepEqual(redactor.json(ordinary), { value: ordinary, text: JSON.stringify(ordinary), changed: false });
+    assert.equal(
+      redactor.prose('jdbc:x?user=a&password=hunter2 Server=db;Password=hunter2;'),
+      `jdbc:x?user=a&password=${X} Server=db;Password=${X};`,
+    );
     assert.equal(redactor.prose('connect(password=input())'), 'connect(password=input())');
   });
 
@@ -87,6 +103,8 @@ describe('Redaction', () => {
       'correct ',
       '密',
       'AKIA',
+      ';',
+      'Password=',
     ];
     const property = fc.property(
       fc.array(fc.constantFrom(...bits), { maxLength: 12 }),
@@ -110,6 +128,16 @@ describe('Redaction', () => {
       'The key is ',
       'It is ',
     ]);
+  });
+
+  it('finds the rest of a secret whose start was already shown', () => {
+    assert.equal(redactor.stream(`Use ${SECRETS.github.slice(0, 12)}`)(`${SECRETS.github.slice(12)} now`, true), `${X} now`);
+    assert.equal(redactor.stream('It is s')('o.', true), 'o.');
+  });
+
+  it('takes a vault as large as one can be', () => {
+    const values = Array.from({ length: 1000 }, (_, n) => `shared start ${n} ${'é'.repeat(1000)}`);
+    assert.equal(new Redactor(values).prose(`a ${values[999]} shared start b`), `a ${X} shared start b`);
   });
 
   it('changes nothing the second time', () => {

@@ -88,6 +88,17 @@ describeOnBoth('Secrets stay in', (storage) => {
     assert.equal(lab.ran.length, 1);
   });
 
+  it('is not put together again by a continuation, and holds no text back past a call', async () => {
+    lab.model.script(
+      { text: SECRETS.github.slice(0, 12), stop: 'max_tokens' },
+      { text: `${SECRETS.github.slice(12)} and so:`, ...calls('read') },
+      'Ok.',
+    );
+    const { events, result } = await lab.session.say();
+    assert.equal(result.text, `${SECRETS.github.slice(0, 12)}[REDACTED] and so:\n\nOk.`);
+    assert.match(events[events.findIndex(({ type }) => type === 'tool_use') - 1].text, /:$/);
+  });
+
   it('refuses a write that would put the marker in place of the real value', async () => {
     lab.model.script(calls(['write', { file: 'KEY=[REDACTED]' }], ['read', { find: '[REDACTED]' }]), 'Ok.');
     assert.deepEqual(

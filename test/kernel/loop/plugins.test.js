@@ -22,6 +22,7 @@ describeOnBoth('What a plugin can build on the SDK alone', (storage) => {
       assert.equal((await child.audit('turn.started'))[0].payload.parent, lab.session.id);
       await child.assertSound();
       await refused(child.say(), 404);
+      await refused(post({ text: 'Go on without your parent.', wake: true }, child), 409, 'cannot_wake');
     });
 
     it('passes its request up, and is resumed after a restart', async () => {
@@ -200,7 +201,7 @@ describeOnBoth('What a plugin can build on the SDK alone', (storage) => {
         (await lab.services.models.complete(lab.member.caller, { purpose: 'title', system: '', prompt: 'x' })).text,
         'Alone.',
       );
-      assert.equal((await lab.admin('GET', '/usage')).calls, 4);
+      assert.equal((await lab.admin('GET', '/usage')).items[0].calls, 4);
     });
   });
 });

@@ -1,0 +1,32 @@
+import { Problem, definePlugin, type JsonObject, type PermissionMode, type ToolCall, type Turns } from 'ffai-agent/sdk';
+
+type Modes = Parameters<Turns['setModes']>[1];
+
+export default definePlugin<'turns'>(({ turns }) => {
+  /** The kernel makes a change that tightens at once, and one that loosens only when this call has been confirmed. */
+  async function change(call: ToolCall, modes: Modes, name: string, input: JsonObject, preview: string): Promise<unknown> {
+    if (call.resumed && call.resumed.answer.decision !== 'allow')
+      throw new Problem(
+        403,
+        'denied_by_member',
+        'The member declined, so the modes are as they were. Ask what they would like changed.',
+      );
+    return (await turns.setModes(call, modes)) ? modes : call.suspend({ kind: 'permission', name, input, preview });
+  }
+
+  return {
+    tools: {
+      enter_plan: (input: JsonObject, call) => change(call, { planMode: true }, 'modes_enter_plan', input, ''),
+      exit_plan: (input: { plan: string }, call) =>
+        change(call, { planMode: false }, 'modes_exit_plan', input, `Approve this plan, and leave plan mode:\n\n${input.plan}`),
+      change: (input: { mode: PermissionMode }, call) =>
+        change(
+          call,
+          { permissionMode: input.mode },
+          'modes_change',
+          input,
+          `Change this session's permission mode to ${input.mode}, which asks you less.`,
+        ),
+    },
+  };
+});

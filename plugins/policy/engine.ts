@@ -1,0 +1,78 @@
+import { memoise, then } from 'ffai-agent/sdk';
+import type { Awaitable, CatalogTool, JsonObject, Policy, Rights, Services, Situation } from 'ffai-agent/sdk';
+import { LRUCache } from 'lru-cache';
+import { askPlugins, pluginConditionsOf, type Answers } from './availability.ts';
+import { Rules } from './entities.ts';
+import { Judge, type Judgement } from './judge.ts';
+import { argumentsMatch, matchesGlob } from './match.ts';
+import { RuleSet } from './rule-set.ts';
+import { parseRule, type Pattern } from './syntax.ts';
+
+export type Used = Pick<
+  Services,
+  'database' | 'snapshots' | 'contributions' | 'audit' | 'callers' | 'directory' | 'tools' | 'settings'
+>;
+
+const NO_ANSWERS: Answers = new Map();
+const conditionsIn = memoise((tools: readonly CatalogTool[]) => tools.flatMap(pluginConditionsOf));
+const patterns = new LRUCache<string, Pattern>({ max: 10_000, memoMethod: (rule) => parseRule(rule) });
+
+/** Fetches what a verdict needs, and keeps each member's list of tools until something changes. */
+export class Engine implements Policy {
+  readonly #used: Used;
+  readonly #kept = memoise((_rights: Rights) =>
+    memoise((_tools: readonly CatalogTool[]) => new Map<string, readonly CatalogTool[]>()),
+  );
+  readonly #judge: Judge;
+
+  constructor(used: Used) {
+    this.#used = used;
+    this.#judge = new Judge(used.settings.plugin);
+  }
+
+  allowsMode: Policy['allowsMode'] = (rights, mode) => this.#judge.allowsMode(rights, mode);
+
+  judge(situation: Situation, tool: CatalogTool, input?: JsonObject): Awaitable<Judgement> {
+    return this.#given(situation, pluginConditionsOf(tool), (rules, answers) =>
+      this.#judge.judge(situation, tool, rules, answers, input),
+    );
+  }
+
+  decide: Policy['decide'] = (situation, tool, input) =>
+    then(this.judge(situation, tool, input), ({ decision, reasons: [first] }) => ({
+      decision,
+      source: first!.source,
+      reason: decision === 'deny' || first!.rule ? first!.message : undefined,
+    }));
+
+  visible: Policy['visible'] = (situation, tools) =>
+    this.#given(situation, conditionsIn(tools), (rules, answers) => {
+      const lists = this.#kept(situation.rights)(tools);
+      const key = `${situation.mode} ${situation.plan} ${situation.channel} ${[...answers.values()].join()}`;
+      if (!lists.has(key))
+        lists.set(
+          key,
+          tools.filter((tool) => this.#judge.judge(situation, tool, rules, answers).decision !== 'deny'),
+        );
+      return lists.get(key)!;
+    });
+
+  /** The name is tried first, so that a slip in one hook's `if` affects only the tools that it names. */
+  matches: Policy['matches'] = (rule, tool, input) =>
+    matchesGlob(rule.split('(')[0]!.trim(), tool) && argumentsMatch(patterns.memo(rule), input, undefined, false);
+
+  readonly #loadRules = async (org: string): Promise<RuleSet> =>
+    new RuleSet(
+      await this.#used.database
+        .scoped(org)
+        .table(Rules)
+        .find({}, { orderBy: { setAt: 'asc' } }),
+    );
+
+  #given<T>(situation: Situation, conditions: readonly JsonObject[], use: (rules: RuleSet, answers: Answers) => T): Awaitable<T> {
+    const answers = conditions.length > 0 ? askPlugins(this.#used.contributions, conditions, situation) : NO_ANSWERS;
+    return then(answers, (answered) =>
+      then(this.#used.snapshots.read(situation.rights.org.id, this.#loadRules), (rules) => use(rules, answered)),
+    );
+  }
+}

@@ -1,0 +1,97 @@
+// "Why can this member not use this tool?", and "what would this change to a plugin do?".
+import { Problem, changedFields, holds, notFound, pageByName } from 'ffai-agent/sdk';
+import type {
+  CatalogTool,
+  Handlers,
+  JsonObject,
+  Org,
+  PermissionMode,
+  PluginChange,
+  Rights,
+  RouteRequest,
+  Situation,
+} from 'ffai-agent/sdk';
+import type { Engine, Used } from './engine.ts';
+
+/** How many members a preview names for each change. */
+const NAMED = 20;
+
+const situationOf = (
+  rights: Rights,
+  {
+    channel = 'web',
+    permissionMode = 'default',
+    planMode = false,
+  }: { channel?: string; permissionMode?: PermissionMode; planMode?: boolean },
+): Situation => ({ rights, channel, mode: permissionMode, plan: planMode });
+
+/** Counts who gains and who loses each thing. */
+class Tally {
+  readonly #changes = new Map<string, Record<'gained' | 'lost', { count: number; members: string[] }>>();
+
+  add(name: string, member: string, before: boolean, after: boolean): void {
+    if (before === after) return;
+    if (!this.#changes.has(name)) this.#changes.set(name, { gained: { count: 0, members: [] }, lost: { count: 0, members: [] } });
+    const side = this.#changes.get(name)![after ? 'gained' : 'lost'];
+    if (side.count++ < NAMED) side.members.push(member);
+  }
+
+  toJSON(): object[] {
+    return [...this.#changes].map(([name, change]) => ({ name, ...change }));
+  }
+}
+
+export function explainRoutes({ callers, directory, tools, contributions }: Used, engine: Engine): Handlers['routes'] {
+  async function subjectOf({ org, params, principal }: RouteRequest): Promise<Rights> {
+    const rights = await callers.rights({ org: org.id, member: params.id!.toLowerCase() });
+    if (!rights) throw new Problem(404, 'not_found', 'There is no such member, or they are suspended.');
+    if (principal?.kind === 'member' && principal.member.id !== rights.member.id && !holds(principal.member, 'rules.manage')) {
+      throw new Problem(403, 'forbidden', "Asking about a colleague's tools needs the permission rules.manage.");
+    }
+    return rights;
+  }
+
+  async function explain(situation: Situation, tool: CatalogTool, input?: JsonObject): Promise<JsonObject & { name: string }> {
+    const { decision, reasons } = await engine.judge(situation, tool, input);
+    return { name: tool.name, plugin: tool.plugin.id, effect: tool.effect, available: decision !== 'deny', decision, reasons };
+  }
+
+  return {
+    async listTools(request) {
+      const rights = await subjectOf(request);
+      const { items, nextCursor } = pageByName(await tools.catalog(rights), request.page, ({ name }) => name);
+      return { items: await Promise.all(items.map((tool) => explain(situationOf(rights, request.query), tool))), nextCursor };
+    },
+
+    async explainCall(request) {
+      const rights = await subjectOf(request);
+      const tool = (await tools.catalog(rights)).find(({ name }) => name === request.params.tool);
+      if (!tool) throw notFound('tool');
+      const { input, ...session } = await request.body<{ input?: JsonObject }>();
+      return explain(situationOf(rights, session), tool, input);
+    },
+
+    async previewPlugin({ org, params: { id = '' }, body }) {
+      await contributions.reload();
+      const plugin = contributions.plugins().find((candidate) => candidate.id === id);
+      if (!plugin) throw notFound('plugin');
+      const changed = await directory.withPlugin(org, id, await body<PluginChange>());
+      const codes = contributions.list('permissions').filter((permission) => permission.plugin === plugin);
+      const [byTool, byPermission] = [new Tally(), new Tally()];
+      for (const member of await directory.everyone(org.id)) {
+        const [before, after] = [org, changed].map((state: Org): Rights => ({ org: state, member })) as [Rights, Rights];
+        const offered = async (rights: Rights): Promise<Set<string>> =>
+          new Set((await engine.visible(situationOf(rights, {}), await tools.catalog(rights))).map(({ name }) => name));
+        const [had, has] = [await offered(before), await offered(after)];
+        for (const name of new Set([...had, ...has])) byTool.add(name, member.id, had.has(name), has.has(name));
+        for (const { name } of codes)
+          if (holds(member, name)) byPermission.add(name, member.id, plugin.isOn(before), plugin.isOn(after));
+      }
+      return {
+        tools: byTool,
+        permissions: byPermission,
+        config: changedFields(plugin.configFor(org), plugin.configFor(changed)),
+      };
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Actor, Caller, Member, Org, Principal, Rights } from '../identity.ts';
+import type { JsonObject } from '../json.ts';
+import type { Awaitable } from '../points.ts';
+import type { Store, Where } from './database.ts';
+
+export interface MemberRecord {
+  id: string;
+  org: string;
+  kind: 'person' | 'service';
+  /** An invited member has never signed in or had a key. */
+  status: 'invited' | 'active' | 'suspended';
+  email: string;
+  name: string;
+  /** Given directly. Groups can bring more. */
+  roles: string[];
+  /** The identity provider's groups, by the plugin that learned of them. */
+  groups: Record<string, string[]>;
+  department: string | null;
+  /** The identity provider's own id for this person, such as Entra ID's object id. */
+  externalId: string | null;
+  language: string;
+  timeZone: string;
+  generation: number;
+  createdAt: Date;
+}
+
+export type MemberChange = Partial<Omit<MemberRecord, 'id' | 'org' | 'kind' | 'generation' | 'createdAt'>>;
+export type NewMember = MemberChange & { email: string; kind?: MemberRecord['kind'] };
+
+/** Who makes a change. A member cannot give, or touch anyone who has, a permission that they lack themselves. */
+export interface Changer {
+  readonly actor: Actor;
+  readonly principal?: Principal;
+}
+
+/** Each method audits its change, and throws a `Problem` before changing anything if it refuses. */
+export interface MemberEditor {
+  readonly store: Store;
+  find(where: Where<MemberRecord>): Promise<MemberRecord[]>;
+  /** Says why a member could not be added or changed so, if there is a reason. It makes no query. */
+  check(change: MemberChange, before?: MemberRecord): string | undefined;
+  add(...members: NewMember[]): Promise<MemberRecord[]>;
+  /** Returns the fields that changed. */
+  update(member: MemberRecord, change: MemberChange): Promise<string[]>;
+  remove(member: MemberRecord): Promise<void>;
+  /** Throws if the changes so far leave no admin. The end of the edit does the same. */
+  checkAdminRemains(): Promise<void>;
+  /** The role with this name, whatever its case. */
+  role(name: string): string | undefined;
+  /** The department at a path of names, made if need be. */
+  department(path: readonly string[]): Promise<{ id: string; isNew: boolean }>;
+}
+
+export interface Directory {
+  isEmpty(): Promise<boolean>;
+  /** Creates the first organisation with an admin, inside the caller's transaction. Nothing if there is one already. */
+  found(admin: Pick<MemberChange, 'language' | 'timeZone'>, transaction: Store): Promise<Caller | undefined>;
+  /** The memberships of an email address that are not suspended, or without one the first admin. */
+  memberships(email?: string): Promise<Caller[]>;
+  members(org: string, where: Where<MemberRecord>): Promise<MemberRecord[]>;
+  /** Everyone who is not suspended, with the rights that they have. */
+  everyone(org: string): Promise<Member[]>;
+  /** One transaction, which fails if it would leave the organisation without an admin. */
+  edit<T>(org: string, by: Changer, work: (editor: MemberEditor) => Promise<T>): Promise<T>;
+  /** The organisation as it would be after this change to a plugin, which is checked and not made. */
+  withPlugin(org: Org, plugin: string, change: PluginChange): Promise<Org>;
+}
+
+export interface PluginChange {
+  enabled: boolean;
+  config?: JsonObject;
+  /** Only members with one of these roles get it. Without any, all do. */
+  pilotRoles?: string[];
+}
+
+export interface Identity {
+  /** From the bearer key or the cookie. Nothing when neither is valid. */
+  authenticate(request: IncomingMessage): Awaitable<Principal | undefined>;
+  /** The token of a one-time sign-in link: for a member, or else for whoever will be the first admin. */
+  createLink(member: Caller | undefined, actor: Actor): Promise<string>;
+  /** Starts a browser session, and audits it. */
+  signIn(rights: Rights, by: string, response: ServerResponse): Promise<void>;
+  /** Runs a try at signing in. An address whose tries keep failing is refused with 429 for a while. */
+  attempt<T>(address: string, work: () => Promise<T>, options?: { countsAlways?: boolean }): Promise<T>;
+}
+
+export interface Notification {
+  readonly org: string;
+  /** A notification with this key is sent once, however many replicas send it. */
+  readonly key: string;
+  readonly members: readonly string[];
+  readonly title: string;
+  readonly text: string;
+}
+
+export interface Notify {
+  /** In the app, by mail where the server has SMTP, and to the organisation's webhook. Deliveries are retried. */
+  send(notification: Notification): Promise<void>;
+  readonly canMail: boolean;
+  /** Sends now, and stores nothing, so the text may hold a sign-in link. */
+  mail(message: { to: string; subject: string; text: string }): Promise<void>;
+  /** One signed POST through the egress guard. It rejects unless the answer is a 2xx. */
+  webhook(target: { url: string; secret?: string }, id: string, body: unknown): Promise<void>;
+}
