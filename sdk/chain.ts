@@ -95,10 +95,12 @@ export class ChainWalk {
   }
 
   #faultIn(event: AuditEvent, { seq, mac, detail, facets, messageDigest }: StoredEvent): string | undefined {
-    const { head, org } = this.#start;
+    const { head, org, member } = this.#start;
     const { message, detailDigest } = event.payload as Vouched;
     if (event.prev !== this.head.hash) return 'The event does not follow the one before it: one of the two has been edited.';
     if (org !== undefined && event.org !== org) return 'The event belongs to another organisation.';
+    if (seq === 1 && member !== undefined && event.actor !== `member:${member}`)
+      return 'The session has been given to another member.';
     if (head?.seq === seq && head.mac !== mac) return "The chain's recorded head is not this event.";
     if (facets !== undefined && facets !== facetsOf(event).join('\x1f'))
       return 'The columns by which the event is found have been edited.';

@@ -6,6 +6,22 @@ import type { Verdict } from './services/guards.ts';
 export const holds = ({ permissions }: Pick<Member, 'permissions'>, code: string): boolean =>
   permissions.includes('*') || permissions.includes(code);
 
+/** From the narrowest to the widest. */
+export const DATA_SCOPES: readonly Member['dataScope'][] = ['own', 'department', 'department_and_below', 'organisation'];
+
+/** Names a right that the first has and the second lacks, if there is one. */
+export function rightBeyond(
+  { permissions, dataScope, departments = [] }: Pick<Member, 'permissions' | 'dataScope'> & Partial<Pick<Member, 'departments'>>,
+  other: Member,
+): string | undefined {
+  const lacking = permissions.find((code) => !holds(other, code));
+  if (lacking) return lacking === '*' ? "an admin's rights" : `the permission ${lacking}`;
+  if (DATA_SCOPES.indexOf(dataScope) > DATA_SCOPES.indexOf(other.dataScope)) return `the data scope ${dataScope}`;
+  return other.dataScope === 'organisation' || departments.every((id) => other.departments.includes(id))
+    ? undefined
+    : "another department's data";
+}
+
 /**
  * A condition that keeps a query within the member's data scope, given the fields that hold a row's owner and its
  * department. Put other conditions beside it: `{ status: 'open', ...scopeFilter(call.member, fields) }`.

@@ -1,11 +1,12 @@
 import { createPrivateKey, createPublicKey, sign, type KeyObject } from 'node:crypto';
-import { GENESIS, canonical, chainName, linkHash, resolveConfig } from 'ffai-agent/sdk';
+import { GENESIS, Problem, canonical, chainName, linkHash, resolveConfig } from 'ffai-agent/sdk';
 import type { AuditEvent, ChainEnd, Checkpoint, Services, Store, TrailSource } from 'ffai-agent/sdk';
 
 export type Used = Pick<
   Services,
   | 'database'
   | 'trail'
+  | 'journal'
   | 'sessions'
   | 'audit'
   | 'keys'
@@ -21,7 +22,7 @@ export type Used = Pick<
 >;
 
 const HEADS_A_CHECKPOINT = 1000;
-const CHECKPOINTS_A_PAGE = 100;
+const CHECKPOINTS_A_PAGE = 20;
 /** What stands before the 32 bytes of an Ed25519 private key in PKCS #8. */
 const PKCS8 = Buffer.from('302e020100300506032b657004220420', 'hex');
 
@@ -46,7 +47,8 @@ export class Checkpoints {
   async cut(org: string): Promise<Checkpoint | undefined> {
     const { database, jobs, orgs, settings, vault } = this.#used;
     // During a rotation, a replica with only the old key could not check what the others have sealed.
-    if (!(await vault.holdsLatestKey())) return (await this.page(org, { limit: 1 }))[0];
+    if (!(await vault.holdsLatestKey()))
+      throw new Problem(503, 'key_not_held', 'This replica has yet to be given the new root key. Try again.');
     const state = await orgs.get(org);
     let latest: Checkpoint | undefined;
     for (let isFull = true; isFull;) {
@@ -88,9 +90,9 @@ export class Checkpoints {
   }
 
   /** Oldest first. A row that is no longer JSON is given as a checkpoint that no signature matches. */
-  async *all(org: string): AsyncGenerator<Checkpoint> {
+  async *all(org: string, from = 0): AsyncGenerator<Checkpoint> {
     const sql = `select n, body from checkpoints where org = $1 and n > $2 order by n limit ${CHECKPOINTS_A_PAGE}`;
-    for (let after: number | undefined = 0; after !== undefined;) {
+    for (let after: number | undefined = from; after !== undefined;) {
       const rows: { n: number; body: string }[] = await this.#used.database.unscoped().query(sql, [org, after]);
       for (const { n, body } of rows) yield { n, heads: [], ...parsed(body) } as unknown as Checkpoint;
       after = rows[CHECKPOINTS_A_PAGE - 1]?.n;
@@ -98,10 +100,11 @@ export class Checkpoints {
   }
 
   sourceOf(org: string): TrailSource {
-    const { trail, audit } = this.#used;
+    const { trail, journal, audit } = this.#used;
     return {
-      checkpoints: this.all(org),
+      checkpoints: (after) => this.all(org, after),
       chains: trail.scanOrg(org),
+      ownChain: () => journal.scan({ kind: 'org', id: org }),
       checkSeal: audit.checkSeal,
       publicKeys: this.publicKeys().map(({ publicKey }) => publicKey),
     };

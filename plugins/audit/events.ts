@@ -32,16 +32,22 @@ export function eventRoutes({ trail, sessions, audit }: Used, checkpoints: Check
   /** Every checkpoint, then every event that they cover, byte for byte as it was sealed. */
   async function* wholeTrail(org: string): AsyncGenerator<string> {
     const covered = new Map<string, number>();
+    let latest = 0;
     for await (const checkpoint of checkpoints.all(org)) {
       for (const [chain, seq] of checkpoint.heads) covered.set(chain, Math.max(seq, covered.get(chain) ?? 0));
+      latest = checkpoint.n;
       yield `${JSON.stringify({ checkpoint })}\n`;
     }
     let length = 0;
     for await (const page of trail.scanOrg(org)) {
       let text = '';
       for (const item of page) {
-        if ('chain' in item) length = covered.get(chainName(item.chain)) ?? 0;
-        else if (item.seq <= length)
+        if ('chain' in item) {
+          length = covered.get(chainName(item.chain)) ?? 0;
+          // A chain that was falsely marked as signed goes in whole, so that verifying the export shows it.
+          if (item.isMarkedSigned && item.head!.seq > length && (await checkpoints.all(org, latest).next()).done)
+            length = Infinity;
+        } else if (item.seq <= length)
           text += `{"event":${item.json},${JSON.stringify({ mac: item.mac, detail: item.detail }).slice(1)}\n`;
       }
       yield text;

@@ -40,7 +40,7 @@ export default definePlugin<keyof Used>((used) => {
     },
 
     jobs: {
-      sign: () => forEach('unsigned', (org) => checkpoints.cut(org)),
+      sign: async () => void ((await used.vault.holdsLatestKey()) && (await forEach('unsigned', (org) => checkpoints.cut(org)))),
       deliver: ({ org, n }: { org: string; n: number }) => checkpoints.deliver(org, n),
       expire: () => forEach('all', (org) => eraser.applyRetention(org, 'system')),
     },

@@ -19,18 +19,18 @@ function subscriberOf(address: string): string {
 /** A try counts before it is made and is forgiven if it works, so that many at once cannot slip past the limit. */
 export const attemptsIn =
   (database: Database): Identity['attempt'] =>
-  async (address, work, { countsAlways } = {}) => {
-    const [store, subscriber] = [database.unscoped(), subscriberOf(address)];
+  async (address, work, { countsAlwaysAs } = {}) => {
+    const [store, subscriber] = [database.unscoped(), `${countsAlwaysAs ?? 'failure'} ${subscriberOf(address)}`];
     const [{ failures, wait }] = (await store.query(COUNT, [subscriber])) as [{ failures: number; wait: number }];
     if (failures > MOST_FAILURES)
       throw new Problem(
         429,
         'too_many_attempts',
-        `Too many sign-ins from this address have failed. Try again in ${Math.ceil(wait / 60)} min.`,
+        `There have been too many tries from this address. Try again in ${Math.ceil(wait / 60)} min.`,
         wait,
       );
     const result = await work();
-    if (!countsAlways)
+    if (!countsAlwaysAs)
       await store.query('update sign_in_failures set failures = failures - 1 where address = $1 and failures > 0', [subscriber]);
     return result;
   };

@@ -4,7 +4,7 @@ import { serialize } from 'cookie';
 import { Problem, notFound } from 'ffai-agent/sdk';
 import type { Handlers, Identity, MemberChange, Rights } from 'ffai-agent/sdk';
 import { COOKIE, cookieIn } from './authenticate.ts';
-import { LIFETIME_MS, activate, hashOf, isLive, issue, ownerOf, type Used } from './credentials.ts';
+import { LIFETIME_MS, hashOf, isLive, issue, markOf, ownerOf, type Used } from './credentials.ts';
 import { Credentials } from './entities.ts';
 
 export function browserSessions(
@@ -20,8 +20,8 @@ export function browserSessions(
 
   const signIn: Identity['signIn'] = async (rights, by, response) => {
     const [org, member] = [rights.org.id, rights.member.id];
-    await activate(used, rights);
     const { token } = await database.scoped(org).transaction(async (store) => {
+      await directory.markJoined({ org, member }, store);
       await store.table(Credentials).delete({ member, kind: 'link' });
       await audit.append({ org, actor: `member:${member}`, type: 'member.signed_in', payload: { by } }, store);
       return issue(store, 'cookie', rights);
@@ -36,7 +36,7 @@ export function browserSessions(
       return { ...link, ...(!link.org && (await directory.found(profile, store))) };
     });
     const rights = spent?.org ? await ownerOf(used, spent) : undefined;
-    if (!rights)
+    if (!rights || (spent!.name !== null && spent!.name !== markOf(rights)))
       throw new Problem(
         401,
         'link_invalid',
@@ -48,15 +48,15 @@ export function browserSessions(
   return {
     signIn,
 
-    /** A new link ends the member's earlier ones. */
+    /** A new link ends the member's earlier ones, unless it is one that anybody could have asked for. */
     async createLink(caller, actor) {
       const owner = caller && (await callers.rights(caller));
       if (caller && owner?.member.kind !== 'person') throw notFound('member');
       return database.unscoped().transaction(async (store) => {
-        if (caller) await store.table(Credentials).delete({ member: caller.member, kind: 'link' });
+        if (caller && actor !== 'system') await store.table(Credentials).delete({ member: caller.member, kind: 'link' });
         if (caller)
           await audit.append({ org: caller.org, actor, type: 'link.created', payload: { member: caller.member } }, store);
-        return (await issue(store, 'link', owner)).token;
+        return (await issue(store, 'link', owner, { name: owner && markOf(owner) })).token;
       });
     },
 

@@ -41,11 +41,5 @@ export async function ownerOf({ callers }: Used, { org, member, generation }: Cr
   return rights?.member.generation === generation ? rights : undefined;
 }
 
-/** From the first key or sign-in on, a member's sessions are private, and an admin can no longer get a link for them. */
-export async function activate({ directory }: Used, { org, member: { id } }: Rights): Promise<void> {
-  const invited = { id, status: 'invited' } as const;
-  if ((await directory.members(org.id, invited)).length === 0) return;
-  await directory.edit(org.id, { actor: `member:${id}` }, async (editor) => {
-    for (const record of await editor.find(invited)) await editor.update(record, { status: 'active' });
-  });
-}
+/** A link is for the member as they were when it was made. It ends if their address or their roles change. */
+export const markOf = ({ member: { email, roles } }: Rights): string => hashOf(JSON.stringify([email, roles]));

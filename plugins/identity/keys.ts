@@ -1,12 +1,12 @@
-import { Problem, holds, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
+import { Problem, holds, isUuid, notFound, pageOf, rightBeyond } from 'ffai-agent/sdk';
 import type { Handlers, Rights, RouteRequest } from 'ffai-agent/sdk';
-import { activate, issue, type Used } from './credentials.ts';
+import { issue, type Used } from './credentials.ts';
 import { Credentials } from './entities.ts';
 
 const MOST_KEYS = 100;
 
 export function keyRoutes(used: Used): Handlers['routes'] {
-  const { database, snapshots, callers, audit, contributions } = used;
+  const { database, snapshots, callers, audit, contributions, directory } = used;
 
   /** A key acts as its member, private sessions included. So an admin can list and revoke anyone's, but make them only for service accounts. */
   async function ownerIn({ org, params, principal }: RouteRequest, isMaking = false): Promise<Rights> {
@@ -14,9 +14,9 @@ export function keyRoutes(used: Used): Handlers['routes'] {
     if (!owner) throw new Problem(404, 'not_found', 'There is no such member, or they are suspended.');
     if (principal!.kind === 'operator') return owner;
     const { member, scopes } = principal!;
-    const isManager = holds(member, 'members.manage') && owner.member.permissions.every((code) => holds(member, code));
+    const isManager = holds(member, 'members.manage') && !rightBeyond(owner.member, member);
     if (isMaking && scopes) throw new Problem(403, 'forbidden', 'A key with scopes cannot make keys.');
-    if (member.id === owner.member.id || (isManager && (!isMaking || owner.member.kind === 'service'))) return owner;
+    if ((member.id === owner.member.id && !scopes) || (isManager && (!isMaking || owner.member.kind === 'service'))) return owner;
     throw new Problem(403, 'forbidden', "Only that member or the operator can do this with a member's keys.");
   }
 
@@ -33,14 +33,15 @@ export function keyRoutes(used: Used): Handlers['routes'] {
           'invalid_body',
           `There is no scope ${JSON.stringify(unknown)}. The scopes are: ${known.join(', ')}.`,
         );
-      if (asked && !(Date.parse(asked) > Date.now())) throw new Problem(400, 'invalid_body', '/expiresAt must be in the future.');
+      if (asked && !(Date.parse(asked) > Date.now() && new Date(asked).getUTCFullYear() < 9999))
+        throw new Problem(400, 'invalid_body', '/expiresAt must be in the future, and before the year 9999.');
       // A key cannot be used to outlive itself.
       const latest = principal?.kind === 'member' && principal.by === 'key' ? principal.expiresAt : undefined;
       const expiresAt = asked && !(latest && latest < new Date(asked)) ? new Date(asked) : latest;
 
       const [org, member] = [owner.org.id, owner.member.id];
-      await activate(used, owner);
       return database.scoped(org).transaction(async (store) => {
+        await directory.markJoined({ org, member }, store);
         const held = await store.table(Credentials).count({ member, kind: 'key', generation: owner.member.generation });
         if (held >= MOST_KEYS)
           throw new Problem(409, 'too_many_keys', `A member has at most ${MOST_KEYS} keys. Revoke one first.`);

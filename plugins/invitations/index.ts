@@ -52,7 +52,7 @@ export default definePlugin<'directory' | 'identity' | 'notify' | 'http' | 'call
           const member = await directory.edit(request.org.id, request, async (editor) => {
             const [found] = isUuid(id) ? await editor.find({ id }) : [];
             if (!found) throw notFound('member');
-            if (found.status !== 'invited')
+            if (found.hasJoined)
               throw new Problem(
                 409,
                 'not_invited',
@@ -71,7 +71,7 @@ export default definePlugin<'directory' | 'identity' | 'notify' | 'http' | 'call
           if (!notify.canMail) throw new Problem(409, 'no_mail', 'This server sends no mail. Ask the operator for a link.');
           const send = async (): Promise<void> =>
             void mailLinks(email).catch((err: unknown) => log.warn({ err }, 'A sign-in link could not be mailed.'));
-          await identity.attempt(address, send, { countsAlways: true });
+          await identity.attempt(address, send, { countsAlwaysAs: 'mail' });
         },
       },
     };

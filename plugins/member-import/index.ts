@@ -12,11 +12,13 @@ interface Report {
 /** Thrown to roll the transaction back, so that a dry run goes through exactly the code of a real one. */
 class NotApplied extends Error {}
 
-const listIn = (cell: string | undefined, separators: RegExp): string[] | undefined =>
-  cell
+function listIn(cell: string | undefined, separators: RegExp): string[] | undefined {
+  const parts = cell
     ?.split(separators)
     .map((part) => part.trim())
     .filter(Boolean);
+  return parts?.length ? parts : undefined;
+}
 
 async function apply(editor: MemberEditor, rows: readonly Row[], report: Report): Promise<void> {
   const existing = await editor.find({});
@@ -25,9 +27,12 @@ async function apply(editor: MemberEditor, rows: readonly Row[], report: Report)
   const seen = new Map<string, number>();
   const [adding, changing] = [[] as NewMember[], [] as [number, MemberRecord, NewMember][]];
 
-  for (const { number: row, cells, overflows } of rows) {
+  for (const { number: row, cells, overflows, swallows } of rows) {
     // As a mail program copies it: "Name <address>", or "mailto:address".
-    const email = (cells.email ?? '').replace(/^.*<(.*)>$|^mailto:/i, '$1').toLowerCase();
+    const email = (cells.email ?? '')
+      .normalize('NFKC')
+      .replace(/^.*<(.*)>$|^mailto:/i, '$1')
+      .toLowerCase();
     const { language, timeZone, externalId, firstName, lastName } = cells;
     const name = cells.name ?? ([firstName, lastName].filter(Boolean).join(' ') || undefined);
     const roles = listIn(cells.roles, /[,;|/，；、]/)?.map((role) => editor.role(role) ?? role);
@@ -37,6 +42,7 @@ async function apply(editor: MemberEditor, rows: readonly Row[], report: Report)
     ];
     const message =
       (overflows && 'The row has more cells than the header. Put quotation marks around a value that holds the separator.') ||
+      (swallows && 'A cell runs over several lines and holds an address. A quotation mark is probably not closed.') ||
       (email === '' && 'The row has no email address.') ||
       (seen.has(email) && `${email} is also in row ${seen.get(email)}.`) ||
       (externalId && (owners.get(externalId) ?? email) !== email && `The external id belongs to ${owners.get(externalId)}.`) ||

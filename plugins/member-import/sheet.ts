@@ -28,6 +28,8 @@ export interface Row {
   readonly cells: Partial<Record<Column, string>>;
   /** It has a value beyond the header's last column. */
   readonly overflows: boolean;
+  /** One of its cells seems to hold the rows after it. */
+  readonly swallows: boolean;
 }
 
 const invalid = (message: string): Problem => new Problem(400, 'invalid_file', message);
@@ -55,7 +57,7 @@ const recordsIn = (text: string, delimiter: string, options?: object): string[][
     relax_quotes: true,
     ltrim: delimiter !== '\t',
     ...options,
-  }).map((record) => record.map(tidy));
+  });
 
 function decode(bytes: Buffer, charset: string): string {
   if (['504b0304', 'd0cf11e0'].includes(bytes.toString('hex', 0, 4)))
@@ -99,17 +101,35 @@ export function readSheet(bytes: Buffer, charset = 'utf-8'): { rows: Row[]; igno
   } catch (error) {
     throw invalid(`Row ${Number((error as { records?: number }).records) + 1} cannot be read: a quotation mark is not closed.`);
   }
-  const header = records[at]!;
+  const header = records[at]!.map(tidy);
   const columns = header.map(columnOf);
   const doubled = columns.find((column, index) => column && columns.indexOf(column) < index);
   if (doubled) throw invalid(`Two columns are both read as "${doubled}". Remove or rename one.`);
 
-  const rows = records.flatMap((record, index): Row[] => {
+  const rows = records.flatMap((raw, index): Row[] => {
+    const record = raw.map(tidy);
     const cells = Object.fromEntries(
       columns.flatMap((column, place) => (column && record[place] ? [[column, record[place]]] : [])),
     ) as Row['cells'];
     const isNoRow = index <= at || record.every((cell) => cell === '') || columnOf(cells.email ?? '') === 'email';
-    return isNoRow ? [] : [{ number: index + 1, cells, overflows: record.slice(header.length).some(Boolean) }];
+    return isNoRow
+      ? []
+      : [
+          {
+            number: index + 1,
+            cells,
+            overflows: record.slice(header.length).some(Boolean),
+            swallows: raw.some(
+              (cell) =>
+                cell.includes('@') &&
+                cell
+                  .trim()
+                  .split(/[\r\n]/)
+                  .slice(1)
+                  .some((line) => line.includes('@') && line.includes(delimiter)),
+            ),
+          },
+        ];
   });
   if (rows.length > MOST_ROWS) throw new Problem(413, 'too_many_rows', `The file has more than ${MOST_ROWS} rows. Split it.`);
   return { rows, ignoredColumns: header.filter((heading, place) => heading && !columns[place]) };

@@ -40,7 +40,9 @@ export default definePlugin<
   async function configOf(org: Org | undefined): Promise<Config> {
     if (!org || !settings.plugin.isOn({ org }))
       throw new Problem(404, 'no_provider', 'That organisation has no identity provider.');
-    return resolveConfig<Config>(settings.plugin.configFor(org), await secrets.of(org.id));
+    // The other fields end up in an address that anyone can ask for, so no reference in them is resolved.
+    const { clientSecret, ...shown } = settings.plugin.configFor(org);
+    return { ...shown, ...resolveConfig<object>({ clientSecret }, await secrets.of(org.id)) } as unknown as Config;
   }
 
   async function begin(request: RouteRequest, org: Org | undefined, linking?: string): Promise<void> {

@@ -17,6 +17,12 @@ export function directoryIn(used: Used): Directory {
     edit: (org, by, work) => Editor.edit(used, org, by, work),
     withPlugin: (org, plugin, change) => withPlugin(used, org, plugin, change),
 
+    async markJoined({ org, member }, transaction) {
+      const sql =
+        "update members set has_joined = true, status = replace(status, 'invited', 'active') where org = $1 and id = $2 and not has_joined";
+      await database.unscoped(transaction).query(sql, [org, member]);
+    },
+
     async found(admin, transaction) {
       const store = database.unscoped(transaction);
       await store.query('lock table orgs in exclusive mode');

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { Problem, holds, isProblem } from 'ffai-agent/sdk';
+import { Problem, holds, isProblem, rightBeyond } from 'ffai-agent/sdk';
 import type {
   Changer,
   JsonObject,
+  Member,
   MemberChange,
   MemberEditor,
   MemberRecord,
@@ -12,10 +13,10 @@ import type {
   Store,
   Where,
 } from 'ffai-agent/sdk';
-import { Departments, Members, type Role } from './entities.ts';
-import { SCOPES, Structure, type Used } from './structure.ts';
+import { Departments, Members } from './entities.ts';
+import { Structure, type Used } from './structure.ts';
 
-const EMAIL = /^[^\s@<>()[\],;:"\p{C}]{1,64}@[^\s@<>()[\],;:"\p{C}]{1,189}$/u;
+const EMAIL = /^[^\s@<>()[\],;:"\p{C}]{1,64}@[^\s@<>()[\],;:"\p{C}]{1,189}(?<!\.)$/u;
 const MEMBERS_AT_ONCE = 500;
 const MOST_DEPARTMENTS = 10_000;
 
@@ -80,12 +81,14 @@ export class Editor implements MemberEditor {
   }
 
   /** Names what a role gives that whoever makes the change does not have. */
-  beyondChanger({ permissions, dataScope }: Pick<Role, 'permissions' | 'dataScope'>): string | undefined {
+  beyondChanger(rights: Parameters<typeof rightBeyond>[0]): string | undefined {
+    return this.#changer && rightBeyond(rights, this.#changer);
+  }
+
+  /** The member who makes the change, unless nothing is beyond them. */
+  get #changer(): Member | undefined {
     const { principal } = this.#by;
-    if (principal?.kind !== 'member') return undefined;
-    const lacking = permissions.find((code) => !holds(principal.member, code));
-    if (lacking) return lacking === '*' ? "an admin's rights" : `the permission ${lacking}`;
-    return SCOPES.indexOf(dataScope) > SCOPES.indexOf(principal.member.dataScope) ? `the data scope ${dataScope}` : undefined;
+    return principal?.kind === 'member' && !holds(principal.member, '*') ? principal.member : undefined;
   }
 
   check(change: MemberChange, before?: MemberRecord): string | undefined {
@@ -112,6 +115,7 @@ export class Editor implements MemberEditor {
         id: randomUUID(),
         org: this.#org,
         generation: 0,
+        hasJoined: false,
         createdAt: new Date(),
       };
     });
@@ -190,6 +194,7 @@ export class Editor implements MemberEditor {
     return (
       member.kind === 'person' &&
       member.status === 'active' &&
+      member.hasJoined &&
       this.structure.rolesOf(member).some(({ name }) => name === 'admin')
     );
   }
@@ -197,7 +202,7 @@ export class Editor implements MemberEditor {
   #tidy<T extends MemberChange>(change: T): T {
     const tidy = {
       ...change,
-      email: change.email?.trim().toLowerCase(),
+      email: change.email?.normalize('NFKC').trim().toLowerCase(),
       department: change.department && change.department.toLowerCase(),
       roles: change.roles && [...new Set(change.roles)].sort(),
     };
@@ -210,10 +215,8 @@ export class Editor implements MemberEditor {
     return change;
   }
 
-  #problemWith(
-    { email, name, roles = [], department, language, timeZone }: MemberChange,
-    before?: MemberRecord,
-  ): Problem | undefined {
+  #problemWith(change: MemberChange, before?: MemberRecord): Problem | undefined {
+    const { email, name, roles = [], department, language, timeZone } = change;
     const invalid = (message: string): Problem => new Problem(400, 'invalid_member', message);
     const unknown = roles.find((role) => !this.structure.roles.has(role));
     if (email !== undefined && !EMAIL.test(email))
@@ -226,10 +229,22 @@ export class Editor implements MemberEditor {
     if (department && !this.structure.departments.has(department)) return invalid('There is no such department.');
     if (!isLocale(language, undefined)) return invalid('The language must be a tag such as "en" or "zh-CN".');
     if (!isLocale(undefined, timeZone)) return invalid('The time zone must be a name such as "Europe/Paris".');
-    const beyond = this.structure
-      .rolesOf({ roles: [...roles, ...(before?.roles ?? [])], groups: before?.groups ?? {} })
-      .map((role) => this.beyondChanger(role))
+    return this.#changer && this.#overreach(this.#changer, change, before);
+  }
+
+  #overreach(changer: Member, change: MemberChange, before?: MemberRecord): Problem | undefined {
+    const after = { groups: {}, ...before, ...this.#tidy(change) } as MemberRecord;
+    const beyond = [before, after]
+      .map((record) => record?.roles && rightBeyond(this.structure.memberOf(record), changer))
       .find(Boolean);
-    return beyond ? new Problem(403, 'forbidden', `That member has or would have ${beyond}, which you do not.`) : undefined;
+    if (beyond) return new Problem(403, 'forbidden', `That member has or would have ${beyond}, which you do not.`);
+    // Whoever sets these can sign in as the member.
+    if (
+      before?.hasJoined &&
+      (after.email !== before.email || after.externalId !== before.externalId) &&
+      !holds(changer, 'plugins.manage')
+    ) {
+      return new Problem(403, 'forbidden', 'Only an admin can change the address or external id of a member who has signed in.');
+    }
   }
 }

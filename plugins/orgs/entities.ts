@@ -58,6 +58,7 @@ export const Members = defineEntity<MemberRecord>({
     language: 'text',
     timeZone: 'text',
     generation: 'integer',
+    hasJoined: 'boolean',
     createdAt: 'time',
   },
 });

@@ -1,4 +1,4 @@
-import { deepFreeze } from 'ffai-agent/sdk';
+import { DATA_SCOPES, deepFreeze } from 'ffai-agent/sdk';
 import type { Contributions, Member, MemberRecord, Services, Store } from 'ffai-agent/sdk';
 import { Departments, Roles, type Department, type Role } from './entities.ts';
 
@@ -6,8 +6,6 @@ export type Used = Pick<
   Services,
   'database' | 'snapshots' | 'contributions' | 'audit' | 'vault' | 'secrets' | 'redaction' | 'trail'
 >;
-
-export const SCOPES: readonly Member['dataScope'][] = ['own', 'department', 'department_and_below', 'organisation'];
 
 export function builtInRoles(org: string, contributions: Contributions): Role[] {
   const declared = (role: 'member' | 'auditor'): string[] =>
@@ -70,7 +68,7 @@ export class Structure {
   memberOf(record: MemberRecord): Member {
     const { id, kind, email, name, department, language, timeZone, generation } = record;
     const roles = this.rolesOf(record);
-    const dataScope = SCOPES.findLast((scope) => roles.some((role) => role.dataScope === scope)) ?? 'own';
+    const dataScope = DATA_SCOPES.findLast((scope) => roles.some((role) => role.dataScope === scope)) ?? 'own';
     const departments =
       !department || dataScope === 'own' ? [] : dataScope === 'department' ? [department] : this.subtree(department);
     const permissions = [...new Set(roles.flatMap((role) => role.permissions))];

@@ -91,11 +91,13 @@ export const switchRoutes = (used: Used): Handlers['routes'] => ({
       const { secrets, ...setting } = settingAfter(plugin, before, change, editor.structure, known);
       for (const [name, value] of secrets) await used.vault.put(org, name, value, request.actor, editor.store);
       await table.upsert({ org, plugin: plugin.id, ...setting, setBy: request.actor, setAt: new Date() });
+      const values = leavesOf(shownConfig(setting.config, used.redaction, known));
+      const changed = changedFields(before, setting.config).map((field) => ({ field, to: values.get(field) ?? null }));
       editor.record('plugin.set', {
         plugin: plugin.id,
         enabled: setting.enabled,
         pilotRoles: setting.pilotRoles,
-        fields: changedFields(before, setting.config),
+        changed,
       });
     });
     return stateOf(plugin, change.enabled, change.pilotRoles);

@@ -47,6 +47,13 @@ function test({ operator, value: wanted, isLiteral }: Condition, value: unknown)
     const isAlike =
       same(folded(wanted), folded(text)) ||
       (isNumber(wanted) && isNumber(folded(text)) && Number(wanted) === Number(folded(text)));
+    // A text can be a list, such as two addresses, of which only some match.
+    const parts = isLiteral
+      ? []
+      : folded(text)
+          .split(wanted.includes('@') ? /[\s,;]+/ : /\s*[,;\n]\s*/)
+          .filter(Boolean);
+    if (parts.length > 1 && parts.some((part) => same(folded(wanted), part) !== isSame)) return undefined;
     return isSame || !isAlike ? isSame === (operator === '=') : undefined;
   }
   if (!isNumber(text)) return undefined;

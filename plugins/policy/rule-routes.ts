@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Problem, holds, isObject, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
-import type { Handlers, JsonSchema, RouteRequest } from 'ffai-agent/sdk';
+import type { Handlers, RouteRequest } from 'ffai-agent/sdk';
 import type { Used } from './engine.ts';
 import { Rules, type RuleRow } from './entities.ts';
 import { matchesGlob } from './match.ts';
@@ -9,6 +9,14 @@ import { parseRule } from './syntax.ts';
 const MOST_RULES = 5000;
 
 type NewRule = Pick<RuleRow, 'effect' | 'rule'> & { role?: string; member?: string; reason?: string };
+
+/** False only where the schema lists an object's fields and this is not one of them. */
+function mayHave(schema: unknown, path: readonly string[]): boolean {
+  const [field, ...rest] = path;
+  if (field === undefined || !isObject(schema)) return true;
+  if (schema.items) return mayHave(schema.items, path);
+  return !isObject(schema.properties) || (Object.hasOwn(schema.properties, field) && mayHave(schema.properties[field], rest));
+}
 
 export function ruleRoutes({ database, snapshots, contributions, audit, directory }: Used): Handlers['routes'] {
   /** A rule with a slip in it would silently never apply, so what can be checked is. */
@@ -27,16 +35,8 @@ export function ruleRoutes({ database, snapshots, contributions, audit, director
     if (tools.length > 0 && tools.every(({ spec, plugin }) => spec.essential && plugin.lock.use === 'required')) {
       throw new Problem(409, 'tool_essential', `The agent needs ${glob} to reply, so no rule applies to it.`);
     }
-    const schemas = glob.includes('*')
-      ? []
-      : tools.map(({ spec }) => spec.input.properties).filter((fields): fields is JsonSchema => isObject(fields));
-    const unknown = conditions.find(({ path: [field] }) => schemas.some((fields) => !Object.hasOwn(fields, field!)));
-    if (unknown)
-      throw new Problem(
-        400,
-        'invalid_rule',
-        `${glob} has no argument "${unknown.path[0]}". It has: ${Object.keys(schemas[0]!).join(', ') || 'none'}.`,
-      );
+    const unknown = tools.length > 0 && conditions.find(({ path }) => !tools.some(({ spec }) => mayHave(spec.input, path)));
+    if (unknown) throw new Problem(400, 'invalid_rule', `${glob} has no argument "${unknown.path.join('.')}".`);
     const needed =
       effect !== 'grant'
         ? []

@@ -72,7 +72,10 @@ export function resourceRoutes({ database, directory, http, audit }: Used, type:
     // Clears away a user of that name whose member was removed.
     await find(request, { name }, editor);
     const id = type === 'User' ? await saveUser(editor, before?.id, given) : (before?.id ?? randomUUID());
-    const attributes = type === 'User' ? { active: true, ...given } : (await syncGroup(editor, before?.attributes, given))!;
+    const attributes =
+      type === 'User'
+        ? { ...given, active: (await editor.find({ id }))[0]!.status !== 'suspended' }
+        : (await syncGroup(editor, before?.attributes, given))!;
     const resource = {
       id,
       org,

@@ -13,7 +13,7 @@ async function changeFor(
     displayName,
     name,
     emails = [],
-    active = true,
+    active,
     externalId = null,
     preferredLanguage: language,
     timezone: timeZone,
@@ -31,7 +31,7 @@ async function changeFor(
       .find((text) => text?.trim())
       ?.trim()
       .slice(0, 200),
-    status: !active ? 'suspended' : before?.status === 'suspended' ? 'active' : (before?.status ?? 'invited'),
+    status: active === false ? 'suspended' : active && before?.status === 'suspended' ? 'active' : (before?.status ?? 'invited'),
     department: department?.length ? (await editor.department(department)).id : undefined,
     language: editor.check({ language }) ? undefined : language,
     timeZone: editor.check({ timeZone }) ? undefined : timeZone,

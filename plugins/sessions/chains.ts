@@ -37,7 +37,12 @@ const SCAN = `
   cross join lateral (select * from events where chain = c.id and of_org = $4 and seq > c.after order by seq limit c.most) e
   order by c.n, e.seq`;
 
-const SESSION_HEADS = `select id, org, events as seq, encode(mac, 'hex') as mac, (select max(seq) from messages where session = s.id) as messages from sessions s`;
+const SESSION_HEADS = `select id, org, member, unsigned, events as seq, encode(mac, 'hex') as mac,
+  (select greatest(max(seq), count(*))::int from messages where session = s.id) as messages from sessions s`;
+
+/** A search would find these, so verification must too. */
+const STRAYS = `select distinct chain as id, of_org, org, 0 as seq, '' as mac from events e where org = $1
+  and not (of_org and chain = org) and not exists (select from sessions s where s.id = e.chain and s.org = e.org and not e.of_org) limit 100`;
 
 interface HeadRow {
   id: string;
@@ -45,6 +50,8 @@ interface HeadRow {
   seq: number;
   mac: string;
   messages?: number | null;
+  member?: string;
+  unsigned?: boolean;
 }
 
 export function chainsIn(database: Database): Pick<Journal, 'appendToOrg' | 'scan'> & { scanOrg(org: string): ChainPages } {
@@ -67,7 +74,14 @@ export function chainsIn(database: Database): Pick<Journal, 'appendToOrg' | 'sca
       let page: (ChainStart | StoredEvent)[] = [];
       let next = 0;
       for (const head of group) {
-        page.push({ chain: { kind, id: head.id }, org: head.org, head, lastMessage: head.messages ?? 0 });
+        page.push({
+          chain: { kind, id: head.id },
+          org: head.org,
+          head,
+          lastMessage: head.messages ?? 0,
+          member: head.member,
+          isMarkedSigned: head.unsigned === false,
+        });
         const first = next;
         while (rows[next]?.chain === head.id) page.push(eventOf(rows[next++]!));
         for (let last = next - first === mostOf(head) ? rows[next - 1] : undefined; last;) {
@@ -83,7 +97,7 @@ export function chainsIn(database: Database): Pick<Journal, 'appendToOrg' | 'sca
   async function* scan({ kind, id }: ChainId): ChainPages {
     const sql =
       kind === 'org'
-        ? "select org as id, org, events as seq, encode(mac, 'hex') as mac from org_chains where org = $1"
+        ? "select org as id, org, unsigned, events as seq, encode(mac, 'hex') as mac from org_chains where org = $1"
         : `${SESSION_HEADS} where id = $1`;
     const [head = { ...GENESIS, id, org: id }] = await query<HeadRow>(sql, id);
     yield* walk(kind, [head]);
@@ -103,6 +117,8 @@ export function chainsIn(database: Database): Pick<Journal, 'appendToOrg' | 'sca
         after = heads[SESSIONS_A_PAGE - 1]?.id;
         yield* walk('session', heads);
       }
+      for (const stray of await query<HeadRow & { of_org: boolean }>(STRAYS, org))
+        yield* walk(stray.of_org ? 'org' : 'session', [stray]);
     },
 
     appendToOrg: (org, seal, transaction) =>

@@ -79,7 +79,7 @@ export function exportIn(file: string, publicKeys: readonly string[]): TrailSour
     yield page;
   }
 
-  return { checkpoints: checkpoints(), chains: chains(), publicKeys };
+  return { checkpoints, chains: chains(), publicKeys };
 }
 
 /** A checkpoint as the API or the webhook gave it, or a page of them. */

@@ -54,6 +54,9 @@ export interface ChainStart {
   readonly org?: string;
   readonly head?: Omit<ChainHead, 'hash'>;
   readonly lastMessage?: number;
+  readonly member?: string;
+  /** The database says that a checkpoint covers all of it. */
+  readonly isMarkedSigned?: boolean;
 }
 
 /** Chains one after another, in pages. */
@@ -109,7 +112,7 @@ export interface ChainEnd {
 export interface Trail {
   /** One chain's events after a seq, in order. */
   events(chain: ChainId, after: number, limit: number): Promise<StoredEvent[]>;
-  /** The organisation's own chain, then those of its sessions. */
+  /** The organisation's own chain, then those of its sessions, then any events that claim to be its and belong to neither. */
   scanOrg(org: string): ChainPages;
   /** Newest first. Each comes with the cursor that continues after it. */
   search(org: string, query: EventQuery, page: { cursor?: string; limit: number }): Promise<(StoredEvent & { cursor: string })[]>;
@@ -152,8 +155,10 @@ export interface TrailReport {
 }
 
 export interface TrailSource {
-  readonly checkpoints: AsyncIterable<Checkpoint>;
+  checkpoints(after: number): AsyncIterable<Checkpoint>;
   readonly chains: ChainPages;
+  /** The organisation's own chain, read afresh. A database goes on changing while it is verified. */
+  ownChain?(): ChainPages;
   /** Without it the source is an export, in which every event must be covered by a checkpoint. */
   readonly checkSeal?: SealCheck;
   readonly publicKeys: readonly string[];

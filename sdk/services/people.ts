@@ -8,7 +8,7 @@ export interface MemberRecord {
   id: string;
   org: string;
   kind: 'person' | 'service';
-  /** An invited member has never signed in or had a key. */
+  /** An invited member becomes active by joining. */
   status: 'invited' | 'active' | 'suspended';
   email: string;
   name: string;
@@ -22,10 +22,12 @@ export interface MemberRecord {
   language: string;
   timeZone: string;
   generation: number;
+  /** They have signed in or had a key, so their sessions are private and nobody else is given a link for them. */
+  hasJoined: boolean;
   createdAt: Date;
 }
 
-export type MemberChange = Partial<Omit<MemberRecord, 'id' | 'org' | 'kind' | 'generation' | 'createdAt'>>;
+export type MemberChange = Partial<Omit<MemberRecord, 'id' | 'org' | 'kind' | 'generation' | 'hasJoined' | 'createdAt'>>;
 export type NewMember = MemberChange & { email: string; kind?: MemberRecord['kind'] };
 
 /** Who makes a change. A member cannot give, or touch anyone who has, a permission that they lack themselves. */
@@ -59,6 +61,7 @@ export interface Directory {
   /** The memberships of an email address that are not suspended, or without one the first admin. */
   memberships(email?: string): Promise<Caller[]>;
   members(org: string, where: Where<MemberRecord>): Promise<MemberRecord[]>;
+  markJoined(member: Caller, transaction: Store): Promise<void>;
   /** Everyone who is not suspended, with the rights that they have. */
   everyone(org: string): Promise<Member[]>;
   /** One transaction, which fails if it would leave the organisation without an admin. */
@@ -81,8 +84,8 @@ export interface Identity {
   createLink(member: Caller | undefined, actor: Actor): Promise<string>;
   /** Starts a browser session, and audits it. */
   signIn(rights: Rights, by: string, response: ServerResponse): Promise<void>;
-  /** Runs a try at signing in. An address whose tries keep failing is refused with 429 for a while. */
-  attempt<T>(address: string, work: () => Promise<T>, options?: { countsAlways?: boolean }): Promise<T>;
+  /** Runs a try at signing in. An address whose tries keep failing is refused with 429 for a while. `countsAlwaysAs` names a count of its own, which successes raise too. */
+  attempt<T>(address: string, work: () => Promise<T>, options?: { countsAlwaysAs?: string }): Promise<T>;
 }
 
 export interface Notification {

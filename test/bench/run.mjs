@@ -18,6 +18,8 @@ import { runLoad } from './load.mjs';
 
 const CONTESTANTS = {
   ffai: {},
+  'ffai+large': { INSTALLATION: 'large' },
+  'ffai+spread': { INSTALLATION: 'spread' },
   'ai-sdk': {},
   mastra: {},
   langgraph: {},
@@ -50,12 +52,16 @@ const { values: options, positionals } = parseArgs({
     scenarios: { type: 'string' },
     interleave: { type: 'boolean', default: false },
     repeats: { type: 'string', default: '3' },
+    'warmup-rounds': { type: 'string' },
     'warmup-seconds': { type: 'string', default: '4' },
     'repeat-seconds': { type: 'string', default: '2' },
   },
 });
 
-const sql = (statement) => execFileSync('psql', [`${POSTGRES_URL}/postgres`, '-XqAtc', statement], { encoding: 'utf8' }).trim();
+const sql = (statement) =>
+  execFileSync('psql', [`${POSTGRES_URL}/postgres`, '-XqAt', '-c', 'set client_min_messages = warning', '-c', statement], {
+    encoding: 'utf8',
+  }).trim();
 const postgresPid = Number.parseInt(sql(`select pg_read_file('postmaster.pid')`));
 
 /** Starts a script that prints its URL once it listens. */
@@ -134,7 +140,7 @@ function prepare(contestant, model, database) {
   sql(`drop database if exists ${database} with (force)`);
   sql(`create database ${database}`);
   const env = { ...CONTESTANTS[contestant], MODEL_URL: `${model.url}/v1`, DATABASE_URL: `${POSTGRES_URL}/${database}` };
-  if (contestant === 'ffai') return prepareFfai(start, env);
+  if (contestant.startsWith('ffai')) return prepareFfai(start, env);
   return () => start(`peers/${contestant.split('+')[0]}/server.mjs`, env);
 }
 
@@ -160,7 +166,7 @@ async function measureInterleaved(contestants, model) {
       servers.set(contestant, await prepare(contestant, model, `${DATABASE}_${i}`)());
     for (const name of scenarios) {
       const { warmupRounds, ...batch } = INTERLEAVED_BATCHES[name];
-      for (let round = -warmupRounds; round < Number(options.repeats); round++) {
+      for (let round = -(options['warmup-rounds'] ?? warmupRounds); round < Number(options.repeats); round++) {
         for (const [contestant, server] of servers) {
           const run = await runLoad({ ...server, ...batch, concurrency: CONCURRENCY });
           if (round >= 0) report(contestant, name, [run]);

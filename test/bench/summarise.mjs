@@ -29,14 +29,23 @@ function describe(runs, column) {
   return format(medianOf(values)) + range;
 }
 
-/** Our CPU a turn, server plus PostgreSQL, against the fastest peer's. The floors are limits, not peers. */
+/** Our CPU a turn, server plus PostgreSQL, against the fastest peer's and our own other installations'. The floors are not peers. */
 function compare(totals) {
-  const [peer] = [...totals].filter(([name]) => name !== 'ffai' && !name.startsWith('floor')).sort(([, a], [, b]) => a - b);
   const ours = totals.get('ffai');
-  if (!peer || !ours) return;
-  console.log(
-    `\nffai ${format(ours)} ms, ${peer[0]} ${format(peer[1])} ms: ${(ours / peer[1]).toFixed(2)} of the fastest peer's CPU a turn.`,
-  );
+  if (!ours) return;
+  for (const [name, runs] of [...totals].filter(([name]) => name.startsWith('ffai+'))) {
+    console.log(
+      `\n${name} ${format(medianOf(runs))} ms, ffai ${format(medianOf(ours))} ms: ${medianOf(runs.map((ms, round) => ms / ours[round])).toFixed(2)} times, as the median of the pairs.`,
+    );
+  }
+  const [peer] = [...totals]
+    .filter(([name]) => !/^(ffai|floor)/.test(name))
+    .map(([name, runs]) => [name, medianOf(runs)])
+    .sort(([, a], [, b]) => a - b);
+  if (peer)
+    console.log(
+      `\nffai ${format(medianOf(ours))} ms, ${peer[0]} ${format(peer[1])} ms: ${(medianOf(ours) / peer[1]).toFixed(2)} of the fastest peer's CPU a turn.`,
+    );
 }
 
 const records = process.argv.slice(2).flatMap((path) =>
@@ -55,7 +64,10 @@ for (const [scenario, ofScenario] of Map.groupBy(records, (record) => record.sce
     const runs = ofContestant.flatMap((record) => record.runs);
     row([contestant, runs.length, ...columns.map((column) => describe(runs, column))]);
     if (columns.includes('postgresCpuMs'))
-      totals.set(contestant, medianOf(runs.map((run) => run.serverCpuMs + run.postgresCpuMs)));
+      totals.set(
+        contestant,
+        runs.map((run) => run.serverCpuMs + run.postgresCpuMs),
+      );
   }
   compare(totals);
 }

@@ -117,7 +117,11 @@ describeWith('PostgreSQL', 'Two processes on one server database', () => {
   });
 
   it("end a member's running turn when the other suspends them", async () => {
-    await b.operator.request('POST', `/api/orgs/${member.org}/members`, { email: 'second@example.com', role: 'admin' });
+    const { id } = await b.operator.request('POST', `/api/orgs/${member.org}/members`, {
+      email: 'second@example.com',
+      role: 'admin',
+    });
+    await b.operator.request('POST', `/api/orgs/${member.org}/members/${id}/keys`, {});
     const { running } = await halfway();
     await b.operator.request('PATCH', `/api/orgs/${member.org}/members/${member.id}`, { status: 'suspended' });
     assert.equal((await running).subtype, 'cancelled');

@@ -83,9 +83,31 @@ describeOnBoth('The audit trail', (storage) => {
       await tamper();
       assert.match((await verify())[0].reason, reason);
       await lab.sql('delete from checkpoints where org = $1', [kept.org]);
+      await lab.sql('update sessions set unsigned = true where org = $1', [kept.org]);
+      await lab.sql('update org_chains set unsigned = true where org = $1', [kept.org]);
       assert.deepEqual(await verify(), []);
       const faults = await verify(kept);
       assert.match(faults.find(({ chain }) => chain === `session:${lab.session.id}`).reason, reason);
+    });
+  }
+
+  const TAMPERING = {
+    'an event that was slipped in beside the chains': [
+      'insert into events select true, gen_random_uuid(), 1, mac, event, salt, detail, org, at, member, type from events where chain = $1 and seq = 1',
+      /another chain/,
+    ],
+    'a session that was given to someone else': [
+      'update sessions set member = gen_random_uuid() where id = $1',
+      /another member/,
+    ],
+    'a session that was kept out of the checkpoints': ['update sessions set unsigned = false where id = $1', /marked as signed/],
+  };
+  for (const [what, [statement, reason]] of Object.entries(TAMPERING)) {
+    it(`shows ${what}`, async () => {
+      lab.model.script('Ok.');
+      await lab.session.say();
+      await lab.sql(statement, [lab.session.id]);
+      assert.match((await verify())[0].reason, reason);
     });
   }
 

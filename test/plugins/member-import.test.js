@@ -80,6 +80,13 @@ describe('Importing members', () => {
     assert.equal((await send(latin, '?charset=windows-1252')).added[0].name, 'Müller');
   });
 
+  it('does not let a stray quotation mark swallow the rows after it', async () => {
+    assert.match(
+      (await send('email,name\na@example.com,"A\nb@example.com,B\nc@example.com,"C"\n')).detail,
+      /Row 2: .*quotation mark/,
+    );
+  });
+
   it('cannot take the last admin away, and says so in a dry run', async () => {
     const { member } = await lab.member.client.me();
     assert.equal((await send(`email,role\n${member.email},member`, '?dryRun=true')).code, 'last_admin');

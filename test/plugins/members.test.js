@@ -38,7 +38,7 @@ describeOnBoth('Members and organisations', (storage) => {
   it('keeps the last admin, whichever way they would go, also when two remove each other', async () => {
     const self = `/members/${lab.member.caller.member}`;
     await lab.admin('POST', '/service-accounts', { name: 'Robot', role: 'admin' });
-    await lab.admin('POST', '/invitations', { email: 'later@example.com', roles: ['admin'] });
+    await lab.admin('POST', '/members', { email: 'mistyped@example.com', role: 'admin' });
     for (const request of [
       ['DELETE', self],
       ['PATCH', self, { status: 'suspended' }],
@@ -63,6 +63,7 @@ describeOnBoth('Members and organisations', (storage) => {
       ['PATCH', `/members/${manager.caller.member}`, { role: 'admin' }],
       ['POST', '/members', { email: 'a@example.com', role: 'auditor' }],
       ['PATCH', admin, { email: 'mine@example.com' }],
+      ['PATCH', `/members/${(await lab.colleague()).caller.member}`, { email: 'mine@example.com' }],
       ['DELETE', admin],
       ['PUT', '/roles/people', { permissions: ['audit.read'] }],
       ['PUT', '/roles/people', { dataScope: 'organisation' }],
@@ -73,6 +74,28 @@ describeOnBoth('Members and organisations', (storage) => {
     ];
     for (const request of REFUSED) await refused(as(...request), 403);
     assert.ok((await as('POST', '/members', { email: 'b@example.com' })).id);
+  });
+
+  it("keeps a manager within their own department's data", async () => {
+    const [ours, theirs] = [
+      await lab.admin('POST', '/departments', { name: 'Ours' }),
+      await lab.admin('POST', '/departments', { name: 'Theirs' }),
+    ];
+    await lab.admin('PUT', '/roles/lead', { permissions: ['members.manage'], dataScope: 'department' });
+    const lead = await lab.colleague('lead');
+    await lab.admin('PATCH', `/members/${lead.caller.member}`, { department: ours.id });
+    const robot = await lab.admin('POST', '/service-accounts', { name: 'Robot', role: 'lead', department: theirs.id });
+    await refused(lab.as(lead)('PATCH', `/members/${lead.caller.member}`, { department: theirs.id }), 403);
+    await refused(lab.as(lead)('POST', `/members/${robot.id}/keys`, {}), 403);
+    assert.ok((await lab.as(lead)('POST', '/members', { email: 'a@example.com', role: 'lead', department: ours.id })).id);
+  });
+
+  it("ends a link when its member's address or roles change", async () => {
+    for (const [n, change] of [{ role: 'admin' }, { email: 'right@example.com' }].entries()) {
+      const { id, link } = await lab.admin('POST', '/invitations', { email: `${n}@example.com` });
+      await lab.admin('PATCH', `/members/${id}`, change);
+      assert.equal((await signInWith(lab.server.url, link)).status, 401);
+    }
   });
 
   it('keeps departments a tree', async () => {
@@ -107,6 +130,7 @@ describeOnBoth('Members and organisations', (storage) => {
       () => as(reader)('GET', '/audit'),
       () => as(chatter)('GET', '/usage'),
       () => as(chatter)('POST', keys, {}),
+      () => as(chatter)('GET', keys),
     ])
       await refused(attempt(), 403);
     await refused(lab.admin('POST', keys, { scopes: ['everything'] }), 400);

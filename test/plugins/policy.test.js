@@ -28,6 +28,8 @@ describe('A rule on arguments', () => {
       ['queue=billing', { queue: { name: 'billing' } }, RESTRAINS],
       ['queue != help', {}, RESTRAINS],
       ['to=*@example.com', { to: ['a@example.com', 'b@example.com'] }, BOTH],
+      ['to!=*@example.com', { to: 'a@other.example b@example.com' }, RESTRAINS],
+      ['to=*@example.com', { to: 'a@other.example, b@example.com' }, RESTRAINS],
       ['to="a*, b"', { to: 'ax, b' }, NEITHER],
       ['order.lines.total>100, 队列=账单', { order: { lines: [{ total: 101 }] }, 队列: '账单' }, BOTH],
       ['total>100', { total: '1,000' }, RESTRAINS],
@@ -54,6 +56,10 @@ describe('A rule on arguments', () => {
       "t(a='b')",
       't(a=1，b=2)',
       't(a>1,000)',
+      't(a=b and c>1)',
+      't(a=b|c)',
+      't(a=b or c)',
+      'a* b*',
     ])
       assert.throws(() => parseRule(rule), /tickets_open\(queue=billing/, rule);
   });
@@ -228,6 +234,7 @@ describe('Rights', () => {
     for (const request of [
       ['deny', 'shop_brows'],
       ['deny', 'shop_browse(isle=1)'],
+      ['deny', 'lab_typ*(order.cont>1)'],
       ['revoke', 'shop_browse(aisle=1)'],
       ['deny', 'shop_browse', { role: 'nobody' }],
       ['deny', 'shop_browse', { member: randomUUID() }],

@@ -131,7 +131,8 @@ describeWith('PostgreSQL', 'A rotation of the root key, one replica at a time', 
         const member = await writer.addMember();
         await on(writer, member)('PUT', '/plugins/lab', { enabled: true, config: { pin: '1029384756' } });
         assert.equal(await holds(lab, reader, 'pin', '1029384756', member), true);
-        for (const server of [lab.server, fresh]) await on(server, member)('POST', '/audit/checkpoints');
+        await refused(on(lab.server, member)('POST', '/audit/checkpoints'), 503, 'key_not_held');
+        await on(fresh, member)('POST', '/audit/checkpoints');
         assert.deepEqual((await on(fresh, member)('GET', '/audit/verify')).faults, []);
       }
     } finally {

@@ -47,6 +47,7 @@ export async function serve(env, prefix = []) {
       if (await Promise.race([listening, exited])) throw new Error(`The server did not start: ${server.err}`);
       return server;
     },
+    pid: () => child.pid,
     signal: (name) => child.kill(name),
     kill: (name = 'SIGKILL') => (child.kill(name), exited),
     /** An admin of a new organisation that has these plugins on, each `id: config`. */

@@ -37,6 +37,7 @@ create table members (
   language text not null,
   time_zone text not null,
   generation integer not null,
+  has_joined boolean not null,
   created_at timestamptz not null,
   unique (email, org),
   unique (external_id, org)

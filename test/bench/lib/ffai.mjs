@@ -1,5 +1,5 @@
 // FFAI Agent as a contestant: this checkout (or the built one in FFAI_PROJECT), with its default plugins,
-// driven through its public interface by 128 members of 8 organisations.
+// driven through its public interface usually by 128 members of 8 organisations.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -7,26 +7,41 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { MODEL_ID } from './script.mjs';
 
-const ORGANISATIONS = 8;
-const MEMBERS_EACH = 16;
 const OPERATOR_KEY = randomBytes(24).toString('hex');
 
-async function createMemberKeys(url) {
+/** `callers` members of each of the first `busy` organisations take turns. The first 8 organisations each have the rules. */
+const INSTALLATIONS = {
+  usual: { organisations: 8, members: 16, busy: 8, callers: 16, rules: 0 },
+  large: { organisations: 1000, members: 10, busy: 8, callers: 16, rules: 200 },
+  spread: { organisations: 1000, members: 10, busy: 1000, callers: 1, rules: 200 },
+};
+
+/** One in ten names the tool that the turns call, so those are tried on every call. None of them matches. */
+const ruleNumber = (n) => ({
+  effect: ['deny', 'ask', 'allow'][n % 3],
+  rule: n % 10 === 0 ? `bench_lookup(key=blocked-${n}*)` : `other${n}_*(amount>${n})`,
+});
+
+async function createMemberKeys(url, { organisations, members, busy, callers, rules }) {
   const call = async (method, path, body) => {
-    const headers = { 'content-type': 'application/json', authorization: `Bearer ${OPERATOR_KEY}` };
-    const response = await fetch(url + path, { method, headers, body: JSON.stringify(body) });
+    const headers = { authorization: `Bearer ${OPERATOR_KEY}` };
+    const response = await fetch(url + path, { method, headers, body: typeof body === 'string' ? body : JSON.stringify(body) });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
     return text && JSON.parse(text);
   };
   const keys = [];
-  for (let o = 0; o < ORGANISATIONS; o++) {
+  for (let o = 0; o < organisations; o++) {
     const org = `/api/orgs/${(await call('POST', '/api/orgs', { name: `Org ${o}` })).id}`;
+    const calling = o < busy ? callers : 0;
     await call('PUT', `${org}/plugins/bench`, { enabled: true });
-    for (let m = 0; m < MEMBERS_EACH; m++) {
+    for (let m = 0; m < calling; m++) {
       const member = await call('POST', `${org}/members`, { email: `member${m}@org${o}.example`, role: 'member' });
-      keys[m * ORGANISATIONS + o] = (await call('POST', `${org}/members/${member.id}/keys`, {})).key;
+      keys[m * busy + o] = (await call('POST', `${org}/members/${member.id}/keys`, {})).key;
     }
+    const others = Array.from({ length: members - calling }, (_, m) => `other${m}@org${o}.example`);
+    if (others.length > 0) await call('POST', `${org}/member-imports`, ['email', ...others].join('\n'));
+    for (let n = 0; o < 8 && n < rules; n++) await call('POST', `${org}/rules`, ruleNumber(n));
   }
   return keys;
 }
@@ -46,7 +61,7 @@ function protocolFor(keys) {
   };
 }
 
-export function prepareFfai(start, { MODEL_URL, DATABASE_URL }) {
+export function prepareFfai(start, { MODEL_URL, DATABASE_URL, INSTALLATION = 'usual' }) {
   const command = resolve(process.env.FFAI_PROJECT ?? join(import.meta.dirname, '../../..'), 'bin/ffai.js');
   const env = {
     DATABASE_URL,
@@ -63,7 +78,7 @@ export function prepareFfai(start, { MODEL_URL, DATABASE_URL }) {
   let protocol;
   return async () => {
     const server = await start(command, env, ['serve']);
-    protocol ??= protocolFor(await createMemberKeys(server.url));
+    protocol ??= protocolFor(await createMemberKeys(server.url, INSTALLATIONS[INSTALLATION]));
     return { ...server, protocol };
   };
 }
