@@ -3,7 +3,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 export default ts.config(
-  { ignores: ['dist', '.ffai', '**/node_modules'] },
+  { ignores: ['dist', '.ffai', '.sandbox', '**/node_modules'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

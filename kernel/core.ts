@@ -8,12 +8,15 @@ import type { Redactors } from './invoke/redactors.ts';
 import type { Limits } from './limits.ts';
 import type { Turn } from './loop/turn.ts';
 
+export type Trace = (tool: string, stage: string, detail?: unknown) => void;
+
 interface Parts {
   readonly host: Host;
   readonly limits: Limits;
   readonly log: Log;
   readonly sealer: Sealer;
   readonly redactors: Redactors;
+  readonly trace: Trace | undefined;
 }
 
 /** What the kernel's parts share. */
@@ -23,9 +26,11 @@ export class Core implements Parts {
   readonly log: Log;
   readonly sealer: Sealer;
   readonly redactors: Redactors;
+  readonly trace: Trace | undefined;
   /** The turns that hold a lease on this replica, by session id. */
   readonly running = new Map<string, Turn>();
   stopping = false;
+  backgroundHooks = 0;
   #asked: AskedServices | undefined;
 
   constructor(parts: Parts) {
@@ -34,6 +39,7 @@ export class Core implements Parts {
     this.log = parts.log;
     this.sealer = parts.sealer;
     this.redactors = parts.redactors;
+    this.trace = parts.trace;
   }
 
   async asked(): Promise<AskedServices> {

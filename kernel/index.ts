@@ -2,10 +2,12 @@ import { destination, pino, type DestinationStream } from 'pino';
 import { Problem, schemas, type Contributions, type Keys, type PluginEvent, type Services } from '../sdk/index.ts';
 import { Sealer } from './audit/chain.ts';
 import { auditService } from './audit/service.ts';
-import { Core } from './core.ts';
+import { Core, type Trace } from './core.ts';
 import { Host, type HostOptions, type Offers } from './host/host.ts';
+import { Supervisor, codeOf, whyNoSandbox } from './host/isolate/supervisor.ts';
 import { Keyring, type RootKeys } from './host/keys.ts';
 import { fireHooks } from './invoke/hooks.ts';
+import { Redactor } from './invoke/redact.ts';
 import { Redactors } from './invoke/redactors.ts';
 import { LIMITS, type Limits } from './limits.ts';
 import { modelService, toolService } from './loop/outside.ts';
@@ -13,6 +15,7 @@ import { TurnService } from './loop/service.ts';
 
 export { readManifest } from './host/manifest.ts';
 export { Plugin } from './host/plugin.ts';
+export { grantsAskedBy } from './host/wiring.ts';
 export type { Limits };
 
 export interface KernelOptions extends HostOptions {
@@ -21,6 +24,8 @@ export interface KernelOptions extends HostOptions {
   rootKeys(): RootKeys;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly limits?: Partial<Limits>;
+  /** Told of each stage that a tool call passes, for those who write plugins. */
+  readonly trace?: Trace;
   /** Where log lines go. The default is standard error. */
   readonly logTo?: DestinationStream;
 }
@@ -65,7 +70,24 @@ export function createKernel(options: KernelOptions): Kernel {
     options.logTo ?? destination({ fd: 2, sync: true }),
   );
 
+  const limits = { ...LIMITS, ...options.limits };
+  const supervisor = new Supervisor(limits);
   const offers: Offers = {
+    isolates: () => ({
+      script(org, name, source) {
+        const code = codeOf(`script ${name}`, 'script.js', { 'script.js': source });
+        return {
+          run: (input, context, signal) => supervisor.run({ org, code, signal, entry: { input, context } }),
+          check: async () =>
+            void (await supervisor.run({
+              org,
+              code: { ...code, digest: '' },
+              signal: AbortSignal.timeout(limits.toolMs),
+              entry: { isCheck: true },
+            })),
+        };
+      },
+    }),
     turns: () => ({
       start: turns.start,
       answer: turns.answer,
@@ -74,6 +96,7 @@ export function createKernel(options: KernelOptions): Kernel {
       post: turns.post,
       setModes: turns.setModes,
       erase: turns.erase,
+      narrow: (within, rules) => core.turnOf(within).narrow(rules),
     }),
     tools: () => toolService(core, turns),
     models: () => modelService(core, turns),
@@ -92,6 +115,7 @@ export function createKernel(options: KernelOptions): Kernel {
     keys: (plugin) => keysFor(plugin?.id ?? '@operator'),
     redaction: () => ({
       text: (text) => redactors.latest('').prose(text),
+      values: (text, values) => new Redactor(values).withoutValues(text),
       json: <T>(value: T) => redactors.latest('').json(value).value as T,
     }),
     log: (plugin) => log.child({ plugin: plugin?.id }),
@@ -101,12 +125,13 @@ export function createKernel(options: KernelOptions): Kernel {
       env: Object.fromEntries(variables(Object.keys(plugin?.manifest.env ?? {}))),
     }),
   };
-  const host: Host = new Host(options, offers);
+  const host: Host = new Host(options, offers, supervisor);
   const core = new Core({
     host,
     log,
     redactors,
-    limits: { ...LIMITS, ...options.limits },
+    limits,
+    trace: options.trace,
     sealer: new Sealer(() => keysFor('@kernel')),
   });
   const turns = new TurnService(core);
@@ -114,7 +139,7 @@ export function createKernel(options: KernelOptions): Kernel {
     list: (point) => host.list(point),
     plugins: () => host.plugins(),
     broken: () => host.broken(),
-    inspect: (folder) => host.inspect(folder),
+    inspect: (folder, runtime) => host.inspect(folder, runtime),
     async reload() {
       const before = host.broken();
       await host.reload();
@@ -130,11 +155,23 @@ export function createKernel(options: KernelOptions): Kernel {
     async serve(print) {
       await contributions.reload();
       await core.asked();
-      for (const entry of host.list('startup')) await (await entry.load())(print);
+      for (const { plugin, load } of host.list('startup')) {
+        try {
+          await (
+            await load()
+          )(print);
+        } catch (err) {
+          if (!plugin.lock.digest) throw err;
+          log.error({ err, plugin: plugin.id }, 'An outside plugin failed to start. The server goes on without that part of it.');
+        }
+      }
+      const why = whyNoSandbox();
+      if (why) print(`There is no sandbox (${why}), so sandboxed plugins and hook scripts are denied.`);
       await turns.serve();
     },
     async stop() {
       await turns.stop();
+      supervisor.stop();
       await host.stop((err, plugin) => log.error({ err, plugin }, 'A plugin did not stop cleanly.'));
     },
   };

@@ -23,6 +23,13 @@ export const LIMITS = {
   outputChars: 32_000_000,
   auditedArgumentChars: 4_000,
   noteChars: 100_000,
+  /** How many more rounds Stop hooks can ask for in one turn. */
+  stopRounds: 3,
+  backgroundHooks: 1_000,
+  sandboxCpuMs: 1_000,
+  sandboxMb: 64,
+  /** Processes, one for each organisation whose sandboxed code has run lately. */
+  sandboxes: 64,
 };
 
 export type Limits = typeof LIMITS;

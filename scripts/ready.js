@@ -8,4 +8,5 @@ const run = (command) => execSync(command, { cwd: root, stdio: 'inherit' });
 const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) run('npm ci --include=dev');
+await import('./sandbox.js');
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest()) run('npm run build');

@@ -11,10 +11,12 @@ export interface CallContext {
   readonly session: { readonly id: string; readonly kind: 'chat' | 'child' | 'call' };
   readonly turnId: string;
   readonly channel: string;
-  /** The organisation's config for this plugin, with its defaults, and each `secret://NAME` resolved. */
+  /** The organisation's config for this plugin, with its defaults, and outside a sandbox each `secret://NAME` resolved. */
   readonly config: JsonObject;
   /** How many tool calls this one is nested in. */
   readonly depth: number;
+  /** Of the tool that is being called. */
+  readonly effect?: 'read' | 'internal' | 'write' | 'destructive';
   readonly signal: AbortSignal;
 }
 

@@ -1,5 +1,7 @@
 import { isObject, memoise, type JsonObject } from './json.ts';
+import type { Org } from './identity.ts';
 import { Problem } from './problem.ts';
+import type { PluginInfo } from './services/host.ts';
 
 /** A config value that starts so names a secret in the organisation's vault. */
 export const SECRET_REFERENCE = 'secret://';
@@ -47,3 +49,7 @@ const resolved = memoise((config: JsonObject) =>
 /** A config with each reference replaced by its secret. */
 export const resolveConfig = <T = JsonObject>(config: JsonObject, secrets: ReadonlyMap<string, string>): T =>
   resolved(config)(secrets) as T;
+
+/** The config that a plugin's handlers are given. Sandboxed code never sees a secret, so it gets the references. */
+export const configOf = (plugin: PluginInfo, org: Org, secrets: ReadonlyMap<string, string>): JsonObject =>
+  plugin.lock.runtime === 'isolate' ? plugin.configFor(org) : resolveConfig(plugin.configFor(org), secrets);

@@ -1,17 +1,51 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { HookPayload, HookReply } from '../schemas/types/hook.ts';
-import type { CliSpec, DescribedSpec, HookSpec, ToolSpec } from '../schemas/types/manifest.ts';
+import type { CliSpec, DescribedSpec, HookSpec, ResponderSpec, ToolSpec } from '../schemas/types/manifest.ts';
 import type { CallContext, ToolCall } from './call.ts';
-import type { Actor, Caller, Org, Principal, Rights } from './identity.ts';
+import type { Actor, Caller, Member, Org, Principal, Rights } from './identity.ts';
 import type { JsonObject, JsonSchema } from './json.ts';
 import type { Provider } from './provider.ts';
 import type { TrailSource } from './services/audit.ts';
-import type { Situation } from './services/guards.ts';
+import type { Ask } from './requests.ts';
+import type { CatalogTool, Situation } from './services/guards.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
 /** A tool as the catalog holds it, under its one public name. */
 export type NamedTool = Readonly<ToolSpec> & { readonly name: string };
+
+export interface SourcedHook extends HookSpec {
+  readonly name: string;
+  run(payload: HookPayload, call: CallContext): Awaitable<HookReply | void>;
+  /** Told how each run went. */
+  report?(run: { caller: Caller; session: string; ms: number; decision?: HookReply['decision']; error?: string }): void;
+}
+
+/** With `reply` the turn ends there, and no model is called. */
+export interface Response {
+  reply?: string;
+  /** A note that the model reads after the message. */
+  context?: string;
+  allowedTools?: readonly string[];
+  /** With `reply`: the model forgets the conversation so far. */
+  reset?: boolean;
+}
+
+/** A credential that the host adds to a plugin's requests for some hosts. Those with an address or secret take `config:FIELD` too. */
+export interface ConnectionSpec {
+  title: string;
+  /** `apiKey`, `oauth` and `entra` are each member's own. `shared` is one secret in the organisation's config. */
+  kind: 'apiKey' | 'oauth' | 'entra' | 'shared';
+  hosts: string[];
+  /** The default is `Authorization`, with `Bearer ` before the value. */
+  header?: string;
+  prefix?: string;
+  secret?: string;
+  authorizationUrl?: string;
+  tokenUrl?: string;
+  clientId?: string;
+  scopes?: string[];
+}
 
 export interface RouteSpec {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -27,6 +61,8 @@ export interface RouteSpec {
   body?: JsonSchema;
   /** The body is a file of this media type, such as `text/csv`. */
   upload?: string;
+  /** For an upload. The default is 2. */
+  uploadMb?: number;
   /** The media types of the files that it can answer with. */
   download?: string[];
   reply?: JsonSchema;
@@ -78,6 +114,22 @@ export interface Points {
   /** Return the same array for as long as its tools are the same. */
   toolSources: { spec: DescribedSpec; handler: (rights: Rights) => Awaitable<readonly NamedTool[]> };
   executors: { spec: DescribedSpec; handler: (tool: NamedTool, input: JsonObject, call: ToolCall) => unknown };
+  /** Hooks that are not in a manifest, such as an organisation's. Return the same array for as long as they are the same. */
+  hookSources: { spec: DescribedSpec; handler: (rights: Rights) => Awaitable<readonly SourcedHook[]> };
+  /** Asked before a tool that names a `connection` is confirmed. What it returns is put to the member first. */
+  gates: { spec: DescribedSpec; handler: (tool: CatalogTool, call: CallContext) => Awaitable<Ask | undefined> };
+  /** Nothing leaves the message to the model. */
+  responders: { spec: ResponderSpec; handler: (text: string, call: CallContext) => Awaitable<Response | undefined> };
+  /** `/NAME` in any channel. The handler is given the words after the name, and returns the reply or a `Response`. */
+  commands: {
+    spec: Pick<ToolSpec, 'description' | 'permission' | 'availability'>;
+    handler: (words: string, call: CallContext) => Awaitable<string | Response>;
+  };
+  /** `path` is the folder that holds SKILL.md. */
+  skills: { spec: { path: string }; handler: never };
+  connections: { spec: ConnectionSpec; handler: never };
+  /** Clearly fictitious records for `ffai demo`. `members` are the admin and two colleagues. */
+  samples: { spec: DescribedSpec; handler: (org: string, members: readonly Member[]) => Promise<string> };
   hooks: { spec: HookSpec; handler: (payload: HookPayload, call: CallContext) => Awaitable<HookReply | void> };
   providers: { spec: DescribedSpec; handler: Provider };
   /** The name is the command's words, such as `plugin add`. */
@@ -95,8 +147,8 @@ export interface Points {
   tables: { spec: { private?: boolean; outlastsOrg?: boolean; erasedWith?: ('member' | 'session')[] }; handler: never };
   /** Where `ffai audit verify` finds the stored trail of each organisation. */
   trails: { spec: DescribedSpec; handler: () => AsyncIterable<[org: string, source: TrailSource]> };
-  /** Text that must not change during a session, so that the provider's cache holds. */
-  promptSections: { spec: { text: string }; handler: never };
+  /** Text that must not change during a session, so that the provider's cache holds. Without `text`, the handler gives it. */
+  promptSections: { spec: { text?: string }; handler: (rights: Rights, channel: string) => Awaitable<string> };
   /** `cron` has five fields, in UTC. A job can run again after a crash. */
   jobs: { spec: { description: string; cron?: string }; handler: (data: never) => Awaitable<void> };
 }

@@ -1,4 +1,5 @@
 import { checkSchema, schemas, validatorFor, type JsonObject, type JsonSchema } from '../../sdk/index.ts';
+import { beyondSandbox } from './isolate/plugin.ts';
 import { readSchemas } from './manifest.ts';
 import type { Plugin } from './plugin.ts';
 import { Wiring } from './wiring.ts';
@@ -16,12 +17,15 @@ export interface Entry {
   readonly spec: JsonObject;
 }
 
-const { ToolSpec, HookSpec, CliSpec, DescribedSpec } = schemas.manifest.$defs;
+const { ToolSpec, HookSpec, CliSpec, DescribedSpec, ResponderSpec } = schemas.manifest.$defs;
 const KERNEL_POINTS: Record<string, Point> = {
   tools: { schema: ToolSpec!, schemaFields: ['input', 'output'] },
   hooks: { schema: HookSpec! },
   cli: { schema: CliSpec! },
   toolSources: { schema: DescribedSpec! },
+  hookSources: { schema: DescribedSpec! },
+  gates: { schema: DescribedSpec! },
+  responders: { schema: ResponderSpec! },
   executors: { schema: DescribedSpec! },
   providers: { schema: DescribedSpec! },
   startup: { schema: DescribedSpec! },
@@ -51,6 +55,8 @@ export class Catalog {
     for (const [index, plugin] of plugins.entries()) {
       const taken = this.plugins.has(plugin.id) || plugins.findIndex(({ id }) => id === plugin.id) < index;
       if (taken) throw plugin.error(`/id "${plugin.id}" is taken by another plugin. Choose a different one.`);
+      const beyond = plugin.lock.runtime === 'isolate' && beyondSandbox(plugin.manifest);
+      if (beyond) throw plugin.error(beyond);
       for (const [name, point] of Object.entries(plugin.manifest.points ?? {})) {
         if (Object.hasOwn(points, name)) throw plugin.error(`/points/${name} already has an owner. Choose a different name.`);
         points[name] = point as Point;

@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../sdk/index.ts';
 import type {
   Awaitable,
@@ -12,6 +13,7 @@ import type {
   Services,
 } from '../../sdk/index.ts';
 import { Catalog, type Entry } from './catalog.ts';
+import type { Supervisor } from './isolate/supervisor.ts';
 import { readLock, readManifest } from './manifest.ts';
 import { Plugin } from './plugin.ts';
 import { grantsAskedBy, isOffered } from './wiring.ts';
@@ -36,6 +38,7 @@ function readPlugin(id: string, lock: LockEntry, base: string): Plugin {
 /** Lists what plugins offer, and loads each on first use with the services that it declared. */
 export class Host implements Contributions {
   readonly #offers: Offers;
+  readonly #supervisor: Supervisor;
   readonly #bundled: readonly Plugin[];
   readonly #bindings: Readonly<Record<string, string>>;
   /** In the order of activation, so each stands after those that it uses. */
@@ -43,10 +46,11 @@ export class Host implements Contributions {
   #catalog: Catalog;
   #lists = new Map<string, readonly Contribution<never>[]>();
   #broken = new Map<string, string>();
-  #digests = '';
+  #digests = '{}';
   #reloading: Promise<unknown> = Promise.resolve();
 
-  constructor({ lockFile, plugins = [], services }: HostOptions, offers: Offers) {
+  constructor({ lockFile, plugins = [], services }: HostOptions, offers: Offers, supervisor: Supervisor) {
+    this.#supervisor = supervisor;
     const lock = readLock(lockFile);
     this.#offers = offers;
     this.#bindings = { ...lock.services, ...services };
@@ -80,10 +84,10 @@ export class Host implements Contributions {
     return (typeof provided === 'function' ? provided(consumer) : provided) as Services[Name];
   }
 
-  inspect(folder: string): { manifest: Manifest; grants: string[] } {
-    const grants: string[] = [];
-    const plugin = new Plugin(folder, readManifest(folder), { source: folder, runtime: 'process', grants });
-    grants.push(...grantsAskedBy(plugin));
+  inspect(folder: string, runtime: LockEntry['runtime']): { manifest: Manifest; grants: string[] } {
+    const manifest = readManifest(folder);
+    const grants = grantsAskedBy(manifest, runtime);
+    const plugin = new Plugin(folder, manifest, { source: folder, runtime, grants });
     const others = this.plugins().filter((other) => other.id !== plugin.id || this.#bundled.includes(other));
     new Catalog(this.#bindings).add([...others, plugin]).checkSchemas(plugin);
     return { manifest: plugin.manifest, grants };
@@ -108,9 +112,7 @@ export class Host implements Contributions {
 
   /** An outside plugin that cannot join is reported, and stops nothing else. */
   #swap(installed: Record<string, LockEntry>): void {
-    const digests = Object.values(installed)
-      .map(({ digest }) => digest)
-      .join();
+    const digests = JSON.stringify(installed);
     if (digests === this.#digests) return;
     this.#digests = digests;
     const catalog = new Catalog(this.#bindings).add(this.#bundled);
@@ -118,7 +120,7 @@ export class Host implements Contributions {
     for (const [id, entry] of Object.entries(installed)) {
       const loaded = this.#catalog.plugins.get(id);
       try {
-        catalog.add([loaded && loaded.lock.digest === entry.digest ? loaded : readPlugin(id, entry, '')]);
+        catalog.add([loaded && isDeepStrictEqual(loaded.lock, entry) ? loaded : readPlugin(id, entry, '')]);
       } catch (error) {
         broken.set(id, messageOf(error));
       }
@@ -127,11 +129,16 @@ export class Host implements Contributions {
   }
 
   async #activate(plugin: Plugin): Promise<Handlers> {
-    const handlers = await plugin.activate(async () => {
-      const names = (plugin.manifest.uses ?? []) as (keyof Services)[];
-      const used = await Promise.all(names.map(async (name) => [name, await this.service(name, plugin)]));
-      return Object.fromEntries(used) as Services;
-    });
+    const services = async (): Promise<Services> => {
+      const names = [
+        ...(plugin.manifest.uses ?? []),
+        ...(plugin.lock.runtime === 'isolate' ? ['log'] : []),
+      ] as (keyof Services)[];
+      return Object.fromEntries(
+        await Promise.all(names.map(async (name) => [name, await this.service(name, plugin)])),
+      ) as Services;
+    };
+    const handlers = await plugin.activate(services, this.#supervisor);
     this.#started.add(plugin);
     return handlers;
   }

@@ -13,6 +13,8 @@ import type {
   PluginInfo,
   Services,
 } from '../../sdk/index.ts';
+import { sandboxed } from './isolate/plugin.ts';
+import type { Supervisor } from './isolate/supervisor.ts';
 import { fileError, manifestFile } from './manifest.ts';
 
 const NO_CONFIG: JsonSchema = { type: 'object', additionalProperties: false };
@@ -72,15 +74,16 @@ export class Plugin implements PluginInfo {
   }
 
   /** Concurrent first uses share one load. A load that failed is forgotten, so the next use tries again. */
-  activate(services: () => Promise<Services>): Promise<Handlers> {
-    return (this.#loading ??= this.#load(services).catch((error: unknown) => {
+  activate(services: () => Promise<Services>, supervisor: Supervisor): Promise<Handlers> {
+    return (this.#loading ??= this.#load(services, supervisor).catch((error: unknown) => {
       this.#loading = undefined;
       throw error;
     }));
   }
 
-  async #load(services: () => Promise<Services>): Promise<Handlers> {
+  async #load(services: () => Promise<Services>, supervisor: Supervisor): Promise<Handlers> {
     const used = await services();
+    if (this.lock.runtime === 'isolate') return (this.handlers = sandboxed(this, supervisor, used));
     const handlers = await (this.#factory ??= await this.#import())(used);
     if (typeof handlers !== 'object' || handlers === null)
       throw this.error('/main: the factory must return an object of handlers.');

@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { container, type DependencyContainer } from 'tsyringe';
-import type { AskedServices, OfferedServices } from '../../sdk/index.ts';
+import type { AskedServices, LockEntry, Manifest, OfferedServices } from '../../sdk/index.ts';
+import { sandboxGrants } from './isolate/plugin.ts';
 import type { Plugin } from './plugin.ts';
 
 export const ASKED = [
@@ -26,15 +27,17 @@ const GRANTED: readonly string[] = [
   'hooks',
   'contributions',
   'keys',
+  'isolates',
 ] satisfies (keyof OfferedServices)[];
 const OFFERED: readonly string[] = [...GRANTED, 'log', 'redaction', 'settings'];
 
 export const isOffered = (service: string): service is keyof OfferedServices => OFFERED.includes(service);
 
-export const grantsAskedBy = ({ manifest }: Plugin): string[] => [
-  ...(manifest.uses ?? []).filter((service) => GRANTED.includes(service)),
-  ...(manifest.grants ?? []),
-];
+export function grantsAskedBy(manifest: Manifest, runtime: LockEntry['runtime']): string[] {
+  const own =
+    runtime === 'isolate' ? sandboxGrants(manifest) : (manifest.uses ?? []).filter((service) => GRANTED.includes(service));
+  return [...new Set([...own, ...(manifest.grants ?? [])])];
+}
 
 /** Which plugin provides each service. Adding plugins makes a new wiring, and leaves this one as it was. */
 export class Wiring {
@@ -91,7 +94,7 @@ export class Wiring {
       const cycle = path.slice(users.indexOf(plugin)).map(({ id }) => id);
       throw plugin.error(`/uses makes a cycle: ${cycle.join(' -> ')}. Let one side use a contribution point or the bus.`);
     }
-    const refused = grantsAskedBy(plugin).find((grant) => !plugin.isGranted(grant));
+    const refused = grantsAskedBy(plugin.manifest, plugin.lock.runtime).find((grant) => !plugin.isGranted(grant));
     if (refused)
       throw plugin.error(
         `${plugin.id} asks for "${refused}", which it is not granted. Add that to its "grants" in plugins.lock.json.`,

@@ -1,6 +1,7 @@
 // The stages that decide whether a call runs.
 import { deepFreeze, digestOf, validatorFor, type JsonObject, type Suspension, type Verdict } from '../../sdk/index.ts';
 import { salted } from '../audit/chain.ts';
+import { contextFor } from './context.ts';
 import { fireHooks } from './hooks.ts';
 import { Refusal } from './outcome.ts';
 import type { Call, Invocation } from './pipeline.ts';
@@ -29,7 +30,7 @@ async function lookUp({ turn, use }: Invocation): Promise<Tool> {
 export async function resolve(invocation: Invocation): Promise<Call> {
   const { turn, use, signal, depth, resumed } = invocation;
   signal.throwIfAborted();
-  if (resumed?.suspension.by === 'pipeline' && resumed.answer.decision !== 'allow') {
+  if (resumed && resumed.suspension.by !== 'tool' && resumed.answer.decision !== 'allow') {
     throw new Refusal(
       'security',
       'denied_by_member',
@@ -39,7 +40,9 @@ export async function resolve(invocation: Invocation): Promise<Call> {
   }
   if (depth > turn.core.limits.nesting)
     throw new Refusal('system', 'nested_too_deep', `Calls can be nested at most ${turn.core.limits.nesting} deep.`);
-  return { turn, use, signal, depth, resumed, tool: await lookUp(invocation), input: resumed?.suspension.input ?? use.input };
+  // Passing a gate confirms nothing, so such a call starts afresh.
+  const kept = resumed?.suspension.by === 'gate' ? undefined : resumed;
+  return { turn, use, signal, depth, resumed: kept, tool: await lookUp(invocation), input: kept?.suspension.input ?? use.input };
 }
 
 export function validate({ use, tool, input }: Call): void {
@@ -79,6 +82,16 @@ export function freeze({ tool, input }: Call): void {
 }
 
 export async function authorise({ turn, tool, input, asking }: Call): Promise<Verdict> {
+  const covers = (rules: readonly string[]): boolean =>
+    rules.some((rule) => turn.asked.policy.matches(rule, tool.name, input, true));
+  const unmet = tool.essential ? undefined : turn.terms.allowed?.find((rules) => !covers(rules));
+  if (unmet)
+    throw new Refusal(
+      'security',
+      'not_allowed_here',
+      `A skill in use allows only these tools: ${unmet.join(', ') || 'none'}.`,
+      'skill',
+    );
   const verdict = await turn.core.ask('Policy', turn.asked.policy.decide(turn.situation, tool, input));
   if (verdict.decision === 'allow') return asking ?? verdict;
   if (verdict.decision === 'confirm') return verdict;
@@ -90,11 +103,25 @@ const inWords = (preview: string, input: JsonObject): string =>
     !Object.hasOwn(input, name) ? '(none)' : typeof input[name] === 'string' ? input[name] : JSON.stringify(input[name]),
   );
 
-export function confirm(
-  { turn, use, tool, input, resumed }: Call,
-  { decision, source, reason }: Verdict,
-): Suspension | undefined {
-  if (decision === 'allow' || resumed) return undefined;
+/** What the member must do before the call can be made at all, such as connect an account. */
+export async function passGates({ turn, tool, input, depth, signal }: Call): Promise<Suspension | undefined> {
+  for (const { plugin, load } of turn.core.host.list('gates')) {
+    const ask = await turn.core.ask(
+      'A gate',
+      (await load())(tool, contextFor(turn, plugin, depth, signal)),
+      turn.core.limits.toolMs,
+      signal,
+    );
+    if (ask) return { by: 'gate', input, ask };
+  }
+}
+
+export const needsConfirming = ({ resumed }: Call, { decision }: Verdict): boolean => decision === 'confirm' && !resumed;
+
+export async function confirm({ turn, use, tool, input, depth, signal }: Call, { source, reason }: Verdict): Promise<Suspension> {
+  const reply = await fireHooks(turn, { event: 'PermissionRequest', tool: tool.name, effect: tool.effect, input }, depth, signal);
+  if (reply.decision === 'deny')
+    throw new Refusal('security', 'denied_by_hook', reply.reason ?? 'A hook denied this call.', reply.source);
   turn.ledger.record('tool.verdict', { call: use.id, risk: riskOf(tool), source, tool: tool.name, verdict: 'confirm' });
   const preview = tool.preview && inWords(tool.preview, input);
   return {

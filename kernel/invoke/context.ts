@@ -1,4 +1,4 @@
-import { resolveConfig } from '../../sdk/index.ts';
+import { configOf } from '../../sdk/index.ts';
 import type { Ask, CallContext, PluginInfo, Suspended, ToolCall } from '../../sdk/index.ts';
 import type { Turn } from '../loop/turn.ts';
 
@@ -13,7 +13,7 @@ export function contextFor(turn: Turn, plugin: PluginInfo, depth: number, signal
     session: { id, kind },
     turnId: turn.id,
     channel: turn.terms.channel,
-    config: resolveConfig(plugin.configFor(org), turn.secrets),
+    config: configOf(plugin, org, turn.secrets),
     depth,
     signal,
   };

@@ -45,7 +45,12 @@ export async function execute(call: Call): Promise<unknown> {
     const loading = handlerFor(call);
     const handler = await (tool.entry && tool.plugin.active ? loading : within(loading, toolMs, 'Loading the tool', signal));
     const answered = resumed?.suspension.by === 'tool' ? { answer: resumed.answer, state: resumed.suspension.state } : undefined;
-    const context = toolCallFor(turn, contextFor(turn, tool.plugin, call.depth, own.signal), use.id, answered);
+    const context = toolCallFor(
+      turn,
+      Object.assign(contextFor(turn, tool.plugin, call.depth, own.signal), { effect: tool.effect }),
+      use.id,
+      answered,
+    );
     signal.throwIfAborted();
     began = true;
     work = handler(context);

@@ -1,6 +1,6 @@
 // The stages between a tool's return and its result.
 import { messageOf, validatorFor } from '../../sdk/index.ts';
-import { fireHooks, hooksFor } from './hooks.ts';
+import { fireHooks } from './hooks.ts';
 import { Refusal, failed, type Result } from './outcome.ts';
 import type { Call } from './pipeline.ts';
 
@@ -17,18 +17,18 @@ export function validateOutput({ tool }: Call, output: unknown): void {
   if (problem) throw withheld('system', 'invalid_output', `It does not match the tool's schema: ${problem}`);
 }
 
-export async function runPostHooks({ turn, tool, input, depth, signal }: Call, output: unknown): Promise<unknown> {
-  const payload = { event: 'PostToolUse', tool: tool.name, effect: tool.effect, input, output } as const;
-  if (hooksFor(turn, payload).length === 0) return output;
+/** Hooks may be untrusted, so they see the output redacted. What they put in its place is redacted again. */
+export async function runPostHooks(call: Call, result: Result): Promise<Result> {
+  const { turn, tool, input, depth, signal } = call;
   // A write that finished has a result worth keeping, even in a cancelled turn. The hooks' own time limit bounds the wait.
   const reply = await fireHooks(
     turn,
-    { ...payload, output: asJson(output) },
+    { event: 'PostToolUse', tool: tool.name, effect: tool.effect, input, output: result.output },
     depth,
-    tool.effect === 'read' ? signal : new AbortController().signal,
+    tool.effect === 'read' ? signal : undefined,
   );
   if (reply.decision === 'deny') throw withheld('security', 'output_withheld', reply.reason ?? 'A hook refused it.');
-  return reply.output === undefined ? output : reply.output;
+  return reply.output === undefined ? result : redact(call, reply.output);
 }
 
 export function redact({ turn }: Call, output: unknown): Result {

@@ -1,6 +1,25 @@
-import { messageOf, type Answer, type JsonObject, type Suspension, type ToolUse, type Verdict } from '../../sdk/index.ts';
+import {
+  isProblem,
+  messageOf,
+  type Answer,
+  type JsonObject,
+  type Suspension,
+  type ToolUse,
+  type Verdict,
+} from '../../sdk/index.ts';
 import type { Turn } from '../loop/turn.ts';
-import { authorise, confirm, freeze, recordIntent, resolve, riskOf, runPreHooks, validate } from './admit.ts';
+import {
+  authorise,
+  confirm,
+  freeze,
+  needsConfirming,
+  passGates,
+  recordIntent,
+  resolve,
+  riskOf,
+  runPreHooks,
+  validate,
+} from './admit.ts';
 import { duplicateOf, remember } from './duplicates.ts';
 import { execute } from './execute.ts';
 import { offload, redact, runFailureHooks, runPostHooks, validateOutput } from './finish.ts';
@@ -27,23 +46,33 @@ export interface Call extends Invocation {
 
 /** The one door. Whatever goes wrong comes back as a result; the caller records it with `recordResult`. */
 export async function invoke(invocation: Invocation): Promise<Outcome> {
+  const { trace } = invocation.turn.core;
+  const passed = (stage: string, detail?: unknown): void => trace?.(invocation.use.name, stage, detail);
   try {
     const call = await resolve(invocation);
+    passed('resolve', call.tool.effect);
     validate(call);
+    passed('validate', call.input);
     await runPreHooks(call);
     freeze(call);
+    passed('PreToolUse', call.input);
     const verdict = await authorise(call);
-    // Before confirming, so that nobody is asked about a call that will not run.
-    return await (duplicateOf(call) ?? confirm(call, verdict) ?? remember(call, run(call, verdict)));
+    passed('authorise', verdict);
+    const gate = call.tool.connection === undefined ? undefined : await passGates(call);
+    // Duplicates go before confirming, so that nobody is asked about a call that will not run.
+    return await (gate ??
+      duplicateOf(call) ??
+      (needsConfirming(call, verdict) ? confirm(call, verdict) : remember(call, run(call, verdict))));
   } catch (error) {
     return refuse(invocation, error);
   }
 }
 
 async function run(call: Call, verdict: Verdict): Promise<Outcome> {
-  await recordIntent(call, verdict);
-  const outcome = await complete(call);
   const { turn, tool } = call;
+  await recordIntent(call, verdict);
+  turn.core.trace?.(tool.name, 'record the intent');
+  const outcome = await complete(call);
   if (!isSuspension(outcome)) turn.ledger.attach(turn.asked.budget.tally(turn.spender, tool.name, outcome.failure !== undefined));
   return outcome;
 }
@@ -52,8 +81,14 @@ async function complete(call: Call): Promise<Outcome> {
   try {
     const output = await execute(call);
     if (output instanceof SuspendedCall) return suspension(call, output);
+    const { trace } = call.turn.core;
+    const result = redact(call, output);
+    trace?.(call.tool.name, 'execute and redact', result.output);
     validateOutput(call, output);
-    return await offload(call, redact(call, await runPostHooks(call, output)));
+    trace?.(call.tool.name, 'validate the output');
+    const hooked = await runPostHooks(call, result);
+    trace?.(call.tool.name, 'PostToolUse', hooked.output);
+    return await offload(call, hooked);
   } catch (error) {
     return runFailureHooks(call, error);
   }
@@ -71,7 +106,9 @@ async function refuse({ turn, use, signal }: Invocation, error: unknown): Promis
   const { failure, source } =
     error instanceof Refusal
       ? error
-      : new Refusal('security', 'guard_failed', 'A check on this call could not be made, so it was denied. Try again later.');
+      : isProblem(error) && error.code === 'not_set_up'
+        ? new Refusal('system', error.code, error.message)
+        : new Refusal('security', 'guard_failed', 'A check on this call could not be made, so it was denied. Try again later.');
   // A try at a destructive tool is high risk also when the member cannot see that tool.
   const risk = riskOf((await catalogFor(turn.core, turn.rights)).find(({ name }) => name === use.name));
   turn.ledger.record('tool.verdict', { call: use.id, code: failure.code, risk, source, tool: use.name, verdict: 'deny' });

@@ -69,6 +69,12 @@ export class Redactor {
     return this.stream()(text, true);
   }
 
+  withoutValues(text: string): string {
+    let [safe, from] = ['', 0];
+    for (let found; (found = this.#valueFrom(text, from)); from = found.end) safe += text.slice(from, found.index) + MARKER;
+    return safe + text.slice(from);
+  }
+
   /** For text that goes to or comes from a tool. */
   data(text: string): string {
     const prose = this.prose(text);

@@ -18,11 +18,22 @@ export interface Toolbox {
 type Offered = readonly (readonly Tool[])[];
 
 const declared = memoise((entries: readonly Contribution<'tools'>[]): Tool[] =>
-  entries.map((entry) => ({ ...entry.spec, name: `${entry.plugin.id}_${entry.name}`, plugin: entry.plugin, entry })),
+  entries.map((entry) => ({
+    ...entry.spec,
+    needsSession: entry.spec.needsSession || entry.spec.exposure === 'model_only',
+    essential: entry.spec.essential && entry.plugin.lock.use === 'required',
+    // A sandbox is not taken at its word that a read stays inside the server.
+    external: entry.spec.external || (entry.plugin.lock.runtime === 'isolate' && entry.plugin.isGranted('web')),
+    name: `${entry.plugin.id}_${entry.name}`,
+    plugin: entry.plugin,
+    entry,
+  })),
 );
 
 const sourced = memoise((plugin: PluginInfo) =>
-  memoise((tools: readonly NamedTool[]): Tool[] => tools.map((tool) => ({ ...tool, plugin, entry: undefined }))),
+  memoise((tools: readonly NamedTool[]): Tool[] =>
+    tools.map((tool) => ({ ...tool, essential: false, forwards: false, plugin, entry: undefined })),
+  ),
 );
 
 const toolboxOf = (list: readonly Tool[]): Toolbox => ({ list, byName: new Map(list.map((tool) => [tool.name, tool])) });

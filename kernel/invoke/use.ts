@@ -15,14 +15,8 @@ export const HOLDS_SECRET = {
 const newCallId = (): string => `call_${randomUUID().replaceAll('-', '')}`;
 
 /** Makes a call safe to store and show. One that had to be changed for that is marked, and never runs. */
-export function toolUse(
-  redactor: Redactor,
-  name: string,
-  input: unknown,
-  flaw?: ToolUse['flaw'],
-  id: string = newCallId(),
-): ToolUse {
-  const named = { id, name: redactor.prose(name).slice(0, LONGEST_NAME) };
+export function toolUse(redactor: Redactor, name: string, input: unknown, flaw?: ToolUse['flaw']): ToolUse {
+  const named = { id: newCallId(), name: redactor.prose(name).slice(0, LONGEST_NAME) };
   if (!isObject(input)) flaw ??= { code: 'invalid_arguments', message: 'The arguments must be a JSON object.' };
   else if (isTooDeep(input))
     flaw ??= { code: 'invalid_arguments', message: `The arguments are nested more than ${MAX_JSON_DEPTH} levels deep.` };
@@ -37,8 +31,9 @@ function exactly(_key: string, value: unknown): unknown {
   return value;
 }
 
-export function parseToolUse(redactor: Redactor, call: ModelCall, id?: string): ToolUse {
-  const flawed = (code: string, message: string): ToolUse => toolUse(redactor, call.name, {}, { code, message }, id);
+/** A call of a tool that `forwards` is taken as the call that it stands for, so that it meets that tool's rules. */
+export function parseToolUse(redactor: Redactor, call: ModelCall, forwards = false): ToolUse {
+  const flawed = (code: string, message: string): ToolUse => toolUse(redactor, call.name, {}, { code, message });
   if (call.cutOff)
     return flawed(
       'arguments_cut_off',
@@ -60,5 +55,6 @@ export function parseToolUse(redactor: Redactor, call: ModelCall, id?: string): 
   } catch {
     return flawed('invalid_arguments', 'The arguments hold a number too large to keep exactly. Send it as a string.');
   }
-  return toolUse(redactor, call.name, input, undefined, id);
+  if (forwards && isObject(input) && typeof input.name === 'string') return toolUse(redactor, input.name, input.input ?? {});
+  return toolUse(redactor, call.name, input);
 }

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Answer, Message, ParkedCall, TurnEnd } from '../../sdk/index.ts';
+import { fireHooks } from '../invoke/hooks.ts';
 import { Calls } from './calls.ts';
 import { conversationOf, nextReply } from './reply.ts';
+import { textOf } from './transcript.ts';
 import { Stop, type Turn } from './turn.ts';
 
 const CONTINUE = 'Your reply was cut off by the token limit. Continue exactly where it stopped, without repeating anything.';
@@ -15,7 +17,7 @@ export const userText = (text: string, kind?: Message['kind']): Omit<Message, 'a
 /** Ask the model, run its tool calls, repeat. */
 export async function converse(turn: Turn): Promise<TurnEnd> {
   const { core, ledger, terms } = turn;
-  let cutOffs = 0;
+  let [cutOffs, rounds] = [0, 0];
   for (let iteration = 0; iteration < terms.iterations; iteration++) {
     turn.signal.throwIfAborted();
     const toolbox = await turn.refresh();
@@ -29,11 +31,11 @@ export async function converse(turn: Turn): Promise<TurnEnd> {
     if (error) throw error;
     if (stop === 'refusal') throw new Stop('refusal', 'refusal', refusal || 'The model declined to answer.');
     if (parked.length > 0) return park(turn, parked);
-    if (stop === 'end' && uses.length === 0) return 'end_turn';
+    if (stop === 'end' && uses.length === 0 && !(await hooksWantMore(turn, rounds++))) return 'end_turn';
     cutOffs = stop === 'max_tokens' ? cutOffs + 1 : 0;
     if (cutOffs > core.limits.continuations)
       throw new Stop('max_tokens', 'max_tokens', 'The reply is still cut off by the token limit. Ask for less at a time.');
-    if (uses.length === 0) ledger.record('reply.continued', {}, userText(CONTINUE, 'continuation'));
+    if (stop === 'max_tokens' && uses.length === 0) ledger.record('reply.continued', {}, userText(CONTINUE, 'continuation'));
     await turn.commit();
   }
   throw new Stop(
@@ -41,6 +43,19 @@ export async function converse(turn: Turn): Promise<TurnEnd> {
     'max_iterations',
     `The turn stopped after ${terms.iterations} model calls. Send a message to go on.`,
   );
+}
+
+export function addContext({ ledger }: Turn, texts: readonly string[]): void {
+  for (const text of texts) ledger.record('context.added', {}, userText(text, 'note'));
+}
+
+async function hooksWantMore(turn: Turn, round: number): Promise<boolean> {
+  if (!turn.hooks.some(({ event }) => event === 'Stop')) return false;
+  const text = textOf(turn.ledger.messages.slice(turn.ledger.turn.from));
+  const { continue: wantsMore, context } = await fireHooks(turn, { event: 'Stop', text, round }, 0, turn.signal);
+  if (!wantsMore || round >= turn.core.limits.stopRounds) return false;
+  addContext(turn, context.length > 0 ? context : ['Go on: the work is not finished.']);
+  return true;
 }
 
 /** Runs calls that no reply of this turn made, such as parked ones, and then lets the model go on if the turn has one. */

@@ -22,6 +22,7 @@ import type { Opening } from './lifecycle.ts';
 import { carryOut, converse, readNotes, userText } from './loop.ts';
 import { admit } from './model.ts';
 import { inherit, setByMember, type Modes } from './modes.ts';
+import { respond, submit } from './prompt.ts';
 import { hasExpired } from './recover.ts';
 import { lapseRequest } from './transcript.ts';
 import type { Turn } from './turn.ts';
@@ -46,7 +47,7 @@ function within(core: Core, terms: TurnTerms, parent: CallContext | undefined): 
     throw new Problem(403, 'nested_too_deep', `Turns can be nested at most ${core.limits.nesting} deep.`);
   const tools =
     terms.tools && above.tools ? terms.tools.filter((name) => above.tools!.includes(name)) : (terms.tools ?? above.tools);
-  return { ...terms, tools, depth: above.depth + 1 };
+  return { ...terms, tools, allowed: [...(terms.allowed ?? []), ...(above.allowed ?? [])], depth: above.depth + 1 };
 }
 
 export function termsOf(
@@ -91,7 +92,8 @@ async function setLimits(turn: Turn, asked: Modes & { budget?: Amount }, parent:
   setBudget(turn, asked.budget, above);
 }
 
-export function recordStart({ id, ledger, terms }: Turn, cause: string, message?: Omit<Message, 'at'>): void {
+export function recordStart(turn: Turn, cause: string, message?: Omit<Message, 'at'>): void {
+  const { id, ledger, terms } = Object.assign(turn, { cause });
   const { mode, parent } = ledger.info;
   ledger.record('turn.started', { cause, channel: terms.channel, mode, parent, turn: id }, message);
 }
@@ -103,6 +105,8 @@ async function admitModel(turn: Turn): Promise<void> {
 
 export function byMessage(core: Core, options: Options<'start'>): Opening {
   const { caller, parent, text, model, permissionMode, planMode, budget } = options;
+  // Taking the lease may need a second try, and the hooks run once.
+  let submitted: ReturnType<typeof submit> | undefined;
   return {
     caller,
     parent,
@@ -116,7 +120,8 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
     },
     async prepare(turn) {
       const { ledger } = turn;
-      const said = turn.redactor.prose(text);
+      const fired = await (submitted ??= submit(turn, turn.redactor.prose(text)));
+      const said = turn.redactor.prose(fired.text ?? text);
       if (ledger.request) lapseRequest(ledger, 'The member sent a new message instead of answering.');
       await setLimits(turn, options, parent);
       if (ledger.info.title === '')
@@ -133,7 +138,7 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
         };
       recordStart(turn, 'message', userText(said));
       await admitModel(turn);
-      return () => converse(turn);
+      return () => respond(turn, said, fired.context);
     },
   };
 }
@@ -159,12 +164,12 @@ export function byAnswer(
           `This request has ${found.state === 'answered' ? 'been answered' : 'lapsed'} already.`,
         );
       }
-      if (request.ask.kind === 'permission' ? answer.decision === undefined : answer.decision === 'allow') {
+      if (request.ask.kind !== 'question' ? answer.decision === undefined : answer.decision === 'allow') {
         throw new Problem(
           400,
           'wrong_answer',
-          request.ask.kind === 'permission'
-            ? 'A confirmation takes a "decision", not "text".'
+          request.ask.kind !== 'question'
+            ? 'This request takes a "decision", not "text".'
             : 'A question takes "text", or the decision "deny".',
         );
       }

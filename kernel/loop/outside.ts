@@ -30,6 +30,7 @@ async function failureOf(turn: TurnHandle): Promise<Problem> {
 
 export const toolService = (core: Core, turns: TurnService): Tools => ({
   catalog: (rights) => catalogFor(core, rights),
+  listWithin: async (within) => (await core.turnOf(within).refresh()).list,
 
   async list(caller, channel) {
     const asked = await core.asked();

@@ -19,8 +19,9 @@ interface Made {
   readonly hasStarted?: boolean;
 }
 
-export const conversationOf = ({ rights, ledger }: Turn): Conversation => ({
-  ...rights,
+export const conversationOf = ({ rights, ledger, terms }: Turn): Conversation => ({
+  rights,
+  channel: terms.channel,
   session: ledger.info,
   messages: ledger.messages,
 });
@@ -31,14 +32,19 @@ const TOO_MANY = {
 };
 
 /** A read that started on a hint stands as it ran. Every other call is taken from the finished reply. */
-function settle(turn: Turn, hinted: readonly Made[], calls: readonly ModelCall[] = []): Made[] {
+function settle(
+  turn: Turn,
+  parse: (call: ModelCall) => ToolUse,
+  hinted: readonly Made[],
+  calls: readonly ModelCall[] = [],
+): Made[] {
   const started = hinted.filter(({ hasStarted }) => hasStarted);
   const made = started.map((early, index) =>
     calls[index]?.arguments.trim() === early.call.arguments.trim() ? { ...early, call: calls[index] } : early,
   );
   for (const [index, call] of calls.entries()) {
     if (made[index]?.call === call && index < started.length) continue;
-    const use = parseToolUse(turn.redactor, call);
+    const use = parse(call);
     made.push({ call, use: index < turn.core.limits.callsPerReply ? use : { ...use, flaw: TOO_MANY } });
   }
   return made;
@@ -48,26 +54,20 @@ function settle(turn: Turn, hinted: readonly Made[], calls: readonly ModelCall[]
 export async function nextReply(turn: Turn, toolbox: Toolbox, calls: Calls): Promise<Reply> {
   const { core, asked, ledger, terms } = turn;
   const hinted: Made[] = [];
+  const parse = (call: ModelCall): ToolUse => parseToolUse(turn.redactor, call, toolbox.byName.get(call.name)?.forwards);
   const { said, reply, error, audit } = await askModel(turn, {
     purpose: 'turn',
     model: terms.model,
-    prompt: async (route) => ({
-      ...(await core.ask(
-        'The context',
-        asked.context.build(conversationOf(turn), route, toolbox.list),
-        terms.timeoutMs,
-        turn.signal,
-      )),
-      tools: toolbox.list,
-    }),
+    prompt: async (route) =>
+      core.ask('The context', asked.context.build(conversationOf(turn), route, toolbox.list), terms.timeoutMs, turn.signal),
     onCall(call) {
       if (hinted.at(-1)?.hasStarted === false) return;
-      const use = parseToolUse(turn.redactor, call);
+      const use = parse(call);
       hinted.push({ call, use, hasStarted: calls.startEarly(use) });
     },
   });
 
-  const made = settle(turn, hinted, reply?.stop === 'refusal' ? [] : reply?.calls);
+  const made = settle(turn, parse, hinted, reply?.stop === 'refusal' ? [] : reply?.calls);
   const blocks = made.map(({ use: { id, name, input }, call: { opaque } }): Block => ({
     type: 'tool_use',
     id,

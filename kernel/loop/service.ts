@@ -2,22 +2,23 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { Problem, isProblem, isUuid, notFound } from '../../sdk/index.ts';
-import type { AskedServices, Caller, TurnHandle, TurnRecord, Turns } from '../../sdk/index.ts';
+import type { AskedServices, Caller, SessionState, TurnHandle, TurnRecord, Turns } from '../../sdk/index.ts';
 import { checkOwner, type Core } from '../core.ts';
+import { fireHooks } from '../invoke/hooks.ts';
 import { begin, type Neighbours, type Opening } from './lifecycle.ts';
 import { byAnswer, byMessage, byNote, sessionIdOf, termsOf } from './openings.ts';
 import { setByTool } from './modes.ts';
 import { closeDeadTurn, eraseContent, expireRequest, hasExpired } from './recover.ts';
 import { endFromStorage, mirror, serveWatchers } from './remote.ts';
 import { EventStream } from './stream.ts';
-import { Stop, cancelled, leaseLost, rightsEnded, type Turn } from './turn.ts';
+import { Stop, Turn, cancelled, leaseLost, rightsEnded } from './turn.ts';
 
 const CANCEL = 'turn.cancel';
 const CANCEL_WAIT_MS = 5000;
 const ERASE_TRIES = 8;
 
 /** The `turns` service, and the upkeep of this replica's turns: their leases, and what other replicas ask of them. */
-export class TurnService implements Turns, Neighbours {
+export class TurnService implements Omit<Turns, 'narrow'>, Neighbours {
   readonly #core: Core;
   /** Turns that have just ended here, for clients that reconnect. */
   readonly #recent = new LRUCache<string, EventStream>({ max: 256, ttl: 60_000 });
@@ -63,12 +64,14 @@ export class TurnService implements Turns, Neighbours {
 
   erase: Turns['erase'] = async (org, sessionId, actor) => {
     const [asked, session] = [await this.#keepUp(), sessionIdOf(sessionId)];
+    let hasSaidEnd = false;
     for (let tries = 0; tries < ERASE_TRIES; tries++) {
       const stored = await asked.journal.load(session);
       if (stored?.info.org !== org) throw notFound('session');
       if (stored.info.erased) return;
       if (stored.lease?.expired) await closeDeadTurn(this.#core, asked, stored);
       else if (stored.lease) await this.cancel(stored.info, session);
+      else if (!hasSaidEnd) hasSaidEnd = await this.#sayEnd(stored);
       else await eraseContent(this.#core, asked, stored, actor);
     }
     throw new Problem(409, 'session_busy', 'The session kept changing. Try again.');
@@ -126,6 +129,18 @@ export class TurnService implements Turns, Neighbours {
       turn.abort(new Stop('interrupted', 'server_stopping', 'The server is shutting down. Send a message to go on.'));
     await Promise.all(turns.map(({ events }) => events.done));
     for (const undo of this.#undo.splice(0)) undo();
+  }
+
+  /** Fires SessionEnd as the session's member, where they still are one. No hook can hold up an erasure. */
+  async #sayEnd(stored: SessionState): Promise<true> {
+    try {
+      const turn = new Turn(this.#core, await this.#core.asked(), stored, termsOf(this.#core, { channel: 'system' }), undefined);
+      await turn.refresh();
+      if (stored.info.kind === 'chat') await fireHooks(turn, { event: 'SessionEnd', reason: 'erased' }, 0);
+    } catch (err) {
+      if (!isProblem(err)) this.#core.log.warn({ err }, 'The hooks for the end of a session could not be run.');
+    }
+    return true;
   }
 
   #local(turnId: string, session: string): EventStream | undefined {

@@ -39,6 +39,8 @@ export const publicRequest = ({ id, sessionId, toolUseId, ask, createdAt, expire
 
 export function eventOfRequest({ id: requestId, toolUseId, ask }: OpenRequest): TurnEvent {
   if (ask.kind === 'question') return { type: 'ask_user', requestId, toolUseId, question: ask.question, options: ask.options };
+  if (ask.kind === 'connect')
+    return { type: 'connect_request', requestId, toolUseId, connection: ask.connection, title: ask.title, method: ask.method };
   return {
     type: 'permission_request',
     requestId,

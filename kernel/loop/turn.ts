@@ -17,6 +17,7 @@ import type {
 } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
 import type { LastWrite } from '../invoke/duplicates.ts';
+import { hooksOf, type Hook } from '../invoke/hooks.ts';
 import type { Redactor } from '../invoke/redact.ts';
 import { narrowTo, toolboxFor, type Toolbox } from '../invoke/toolbox.ts';
 import { Ledger, type Intent } from './ledger.ts';
@@ -48,14 +49,17 @@ export class Turn {
   readonly core: Core;
   readonly asked: AskedServices;
   readonly caller: Caller;
-  readonly terms: TurnTerms;
   readonly ledger: Ledger;
   readonly events = new EventStream(this.id);
   readonly signal: AbortSignal;
-  /** These three stand as `refresh` last found them. */
+  terms: TurnTerms;
+  /** What began it, such as `message` or `note`. */
+  cause = '';
+  /** These four stand as `refresh` last found them. */
   rights!: Rights;
   secrets!: ReadonlyMap<string, string>;
   redactor!: Redactor;
+  hooks: readonly Hook[] = [];
   route: Route | undefined;
   lastWrite: LastWrite | undefined;
   hasNotes = false;
@@ -82,6 +86,10 @@ export class Turn {
     return { rights: this.rights, session: this.ledger.info };
   }
 
+  narrow(rules: readonly string[]): void {
+    this.terms = { ...this.terms, allowed: [...(this.terms.allowed ?? []), rules] };
+  }
+
   abort(stop: Stop): void {
     this.#controller.abort(stop);
   }
@@ -92,6 +100,7 @@ export class Turn {
     this.rights = await core.rightsOf(asked, caller);
     this.secrets = await core.ask('The vault', asked.secrets.of(caller.org));
     this.redactor = core.redactors.of(caller.org, this.secrets);
+    this.hooks = await hooksOf(core, this.rights);
     const toolbox = await toolboxFor(core, asked, this.situation);
     if (ledger.info.kind === 'call') return narrowTo(toolbox, (tool) => !tool.needsSession);
     return terms.tools ? narrowTo(toolbox, (tool) => tool.essential === true || terms.tools!.includes(tool.name)) : toolbox;

@@ -1,5 +1,6 @@
 import { definePlugin, estimateTokens, memoise, type Conversation, type ToolDefinition } from 'ffai-agent/sdk';
 import { dateIn } from './dates.ts';
+import { shownOf } from './exposure.ts';
 import { fit } from './window.ts';
 
 const ROLE = `You are FFAI Agent, an assistant that helps the members of an organisation with their work, using the tools offered.
@@ -18,7 +19,8 @@ const tokensOfTools = memoise((tools: readonly ToolDefinition[]) =>
 
 export default definePlugin<'contributions'>(({ contributions }) => {
   /** Nothing here changes during a session unless the member or an admin changes it, so the provider's cache holds. */
-  function systemFor({ org, member, session }: Conversation): string {
+  function systemFor({ rights, channel, session }: Conversation): Promise<string> {
+    const { org, member } = rights;
     const facts = [
       `Organisation: ${JSON.stringify(org.name)}`,
       `Member: ${JSON.stringify(member.name)}`,
@@ -26,24 +28,42 @@ export default definePlugin<'contributions'>(({ contributions }) => {
       `Time zone: ${member.timeZone}`,
       `This conversation began on ${dateIn(member.timeZone, session.createdAt)}.`,
     ];
-    const sections = contributions.list('promptSections').filter(({ plugin }) => plugin.isOn({ org, member }));
-    return [ROLE, ...sections.map(({ spec }) => spec.text), facts.join('\n')].join('\n\n');
+    const sections = contributions.list('promptSections').filter(({ plugin }) => plugin.isOn(rights));
+    const texts = sections.map(async ({ spec, load }) => spec.text ?? (await load())(rights, channel));
+    return Promise.all(texts).then((parts) => [ROLE, ...parts.filter(Boolean), facts.join('\n')].join('\n\n'));
   }
 
   return {
     services: {
       context: {
-        remind({ member: { timeZone }, session, messages }) {
+        remind({
+          rights: {
+            member: { timeZone },
+          },
+          session,
+          messages,
+        }) {
           const facts = (at: string, plan = false): string =>
             `Today is ${dateIn(timeZone, at)}. ${plan ? PLANNING : 'Plan mode is off.'}`;
           const now = facts(messages.at(-1)?.at ?? session.createdAt, session.plan);
-          const told = messages.findLast(({ kind }) => kind === 'reminder')?.content[0];
-          return now === (told?.type === 'text' ? told.text : facts(session.createdAt)) ? undefined : now;
+          const told = messages.findLast(({ kind }) => kind === 'reminder' || kind === 'reset');
+          return now ===
+            (told?.kind === 'reminder' && told.content[0]?.type === 'text' ? told.content[0].text : facts(session.createdAt))
+            ? undefined
+            : now;
         },
-        build(conversation, { window }, tools) {
-          const system = systemFor(conversation);
+        async build(conversation, { window }, callable) {
+          const [system, tools] = [await systemFor(conversation), shownOf(callable)];
           const room = window * (1 - REPLY_SHARE) - estimateTokens(system) - tokensOfTools(tools);
-          return { system, messages: fit(conversation.messages, Math.max(room, window / 10)) };
+          const reset = conversation.messages.findLastIndex(({ kind }) => kind === 'reset');
+          return {
+            system,
+            tools,
+            messages: fit(
+              reset < 0 ? conversation.messages : conversation.messages.slice(reset + 1),
+              Math.max(room, window / 10),
+            ),
+          };
         },
       },
     },

@@ -22,26 +22,30 @@ export default definePlugin<'settings'>(({ settings: { env } }) => {
     return { open: agent({}), guarded: httpsProxy ? guarded.compose(checkBeforeProxy(isAllowed)) : guarded };
   }
 
-  const guardedFetch: Egress['fetch'] = (url, init) =>
+  const fetchBy = (dispatcher: Undici.Dispatcher, url: string, init?: Undici.RequestInit): ReturnType<Egress['fetch']> =>
     undici()
-      .fetch(url, { ...init, dispatcher: (made ??= make()).guarded })
+      .fetch(url, { ...init, dispatcher })
       .catch((error: Error) => {
         throw isProblem(error.cause) ? error.cause : error;
       });
 
   return {
     services: {
-      egress: (consumer) => ({
-        get dispatcher() {
-          return (made ??= make()).guarded;
-        },
-        fetch: guardedFetch,
-        unguarded() {
+      egress(consumer) {
+        function unguarded(): Undici.Dispatcher {
           if (!consumer?.isGranted('operator-addresses'))
             throw new Error(`The plugin ${consumer?.id} needs the "operator-addresses" grant for this.`);
           return (made ??= make()).open;
-        },
-      }),
+        }
+        return {
+          get dispatcher() {
+            return (made ??= make()).guarded;
+          },
+          fetch: (url, init) => fetchBy((made ??= make()).guarded, url, init),
+          fetchAnywhere: (url, init) => fetchBy(unguarded(), url, init),
+          unguarded,
+        };
+      },
     },
     stop: async () => void (await Promise.all(Object.values(made ?? {}).map((dispatcher) => dispatcher.destroy()))),
   };

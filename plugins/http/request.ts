@@ -5,7 +5,6 @@ import type { Context } from 'koa';
 import readBytes from 'raw-body';
 import { csvOf, sendDownload } from './download.ts';
 
-const MOST_BODY_BYTES = 2 * 1024 * 1024;
 export const PAGE = { usual: 100, most: 1000 };
 
 const CURSORS = {
@@ -15,13 +14,13 @@ const CURSORS = {
 };
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-const readAll = (request: IncomingMessage): Promise<Buffer> =>
-  readBytes(request, { limit: MOST_BODY_BYTES, length: request.headers['content-length'] }).catch(
+const readAll = (request: IncomingMessage, megabytes = 2): Promise<Buffer> =>
+  readBytes(request, { limit: megabytes * 1024 * 1024, length: request.headers['content-length'] }).catch(
     ({ status }: { status?: number }) => {
       // What is left is thrown away, so that a client which is still sending gets to read the answer.
       request.resume();
       throw status === 413
-        ? new Problem(413, 'body_too_large', 'The body is larger than 2 MB. Send less.')
+        ? new Problem(413, 'body_too_large', `The body is larger than ${megabytes} MB. Send less.`)
         : new Problem(400, 'invalid_body', 'The body did not arrive whole.');
     },
   );
@@ -93,7 +92,7 @@ export class Request implements RouteRequest {
     return query as RouteRequest['query'];
   }
 
-  readonly bytes = (): Promise<Buffer> => readAll(this.raw);
+  readonly bytes = (): Promise<Buffer> => readAll(this.raw, this.#spec.uploadMb);
 
   readonly download: RouteRequest['download'] = (name, type, chunks) => sendDownload(this.response, name, type, chunks);
 

@@ -18,7 +18,7 @@ export default definePlugin<'database' | 'bus' | 'contributions' | 'settings' | 
   async function add({ args, options, cwd, print }: CliCall): Promise<void> {
     const folder = resolve(cwd, args[0]!);
     await contributions.reload();
-    const { manifest, grants } = contributions.inspect(folder);
+    const { manifest, grants } = contributions.inspect(folder, 'process');
     if (!options.trust)
       throw new Error(
         'This release has no sandbox for plugins. Pass --trust to run this one inside the server, with all that the server can reach.',

@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
-import { Problem, type Notify, type Services } from 'ffai-agent/sdk';
+import { Problem, textOf, type Notify, type Services } from 'ffai-agent/sdk';
 
 const TIMEOUT_MS = 15_000;
+const MOST_REPLY_BYTES = 2 * 1024 * 1024;
 
 export function transportsFor({ settings: { env }, egress }: Pick<Services, 'settings' | 'egress'>): Omit<Notify, 'send'> {
   const { FFAI_SMTP_URL: url, FFAI_MAIL_FROM: from } = env;
@@ -25,7 +26,7 @@ export function transportsFor({ settings: { env }, egress }: Pick<Services, 'set
     },
 
     // The headers and the signature are those of the Standard Webhooks specification.
-    async webhook({ url: target, secret }, id, payload) {
+    async webhook({ url: target, secret }, id, payload, signal = AbortSignal.timeout(TIMEOUT_MS)) {
       const [body, timestamp] = [JSON.stringify(payload), String(Math.floor(Date.now() / 1000))];
       const key = secret?.startsWith('whsec_') ? Buffer.from(secret.slice('whsec_'.length), 'base64') : secret;
       const signature = key && {
@@ -37,10 +38,11 @@ export function transportsFor({ settings: { env }, egress }: Pick<Services, 'set
         headers,
         body,
         redirect: 'manual',
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        signal,
       });
-      await response.body?.cancel();
+      const text = await textOf(response, MOST_REPLY_BYTES);
       if (!response.ok) throw new Problem(502, 'webhook_failed', `The webhook answered ${response.status}.`);
+      return text;
     },
   };
 }

@@ -1,5 +1,5 @@
 // Talking to an organisation's identity provider: the code flow with PKCE, state and nonce.
-import { Problem, type Egress, type JsonObject } from 'ffai-agent/sdk';
+import { Problem, textOf, type Egress, type JsonObject } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import * as openid from 'openid-client';
 
@@ -29,13 +29,11 @@ export function providersOn(
   finish(config: Config, search: string, checks: Checks): Promise<JsonObject>;
 } {
   const guardedFetch: openid.CustomFetch = async (url, init) => {
-    const { status, headers, body } = await egress.fetch(url, init as never);
-    let bytes = 0;
-    const bounded = new TransformStream<Uint8Array>({
-      transform: (chunk, out) =>
-        (bytes += chunk.length) > MOST_BYTES ? out.error(new Error('The reply is too large.')) : out.enqueue(chunk),
+    const response = await egress.fetch(url, init as never);
+    return new Response((await textOf(response, MOST_BYTES)) || null, {
+      status: response.status,
+      headers: [...response.headers],
     });
-    return new Response(body?.pipeThrough(bounded), { status, headers: [...headers] });
   };
 
   async function discover({ issuer, clientId, clientSecret }: Config): Promise<openid.Configuration> {

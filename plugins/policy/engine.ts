@@ -58,8 +58,29 @@ export class Engine implements Policy {
     });
 
   /** The name is tried first, so that a slip in one hook's `if` affects only the tools that it names. */
-  matches: Policy['matches'] = (rule, tool, input) =>
-    matchesGlob(rule.split('(')[0]!.trim(), tool) && argumentsMatch(patterns.memo(rule), input, undefined, false);
+  matches: Policy['matches'] = (rule, tool, input, isAllowing = false) =>
+    matchesGlob(rule.split('(')[0]!.trim(), tool) && this.#argumentsMatch(rule, input, isAllowing);
+
+  checkRule: Policy['checkRule'] = (rule) => void parseRule(rule);
+
+  isAvailable: Policy['isAvailable'] = (situation, what) => {
+    const asTool: CatalogTool = { ...what, name: '', description: '', effect: 'internal', input: { type: 'object' } };
+    return this.#given(
+      situation,
+      pluginConditionsOf(asTool),
+      (_rules, answers) => this.#judge.judge(situation, asTool, new RuleSet([]), answers).decision !== 'deny',
+    );
+  };
+
+  /** A rule that cannot be read allows nothing. One that restrains throws, which denies the call. */
+  #argumentsMatch(rule: string, input: JsonObject, isAllowing: boolean): boolean {
+    try {
+      return argumentsMatch(patterns.memo(rule), input, undefined, isAllowing);
+    } catch (error) {
+      if (isAllowing) return false;
+      throw error;
+    }
+  }
 
   readonly #loadRules = async (org: string): Promise<RuleSet> =>
     new RuleSet(

@@ -71,8 +71,7 @@ export class Judge {
   /** Without `input`, the rules on arguments are left out, which tells whether the tool is offered at all. */
   judge(situation: Situation, tool: CatalogTool, ruleSet: RuleSet, answers: Answers, input?: JsonObject): Judgement {
     const mode = this.#modeOf(situation);
-    const isEssential = tool.essential && tool.plugin.lock.use === 'required';
-    const rules = (isEssential ? [] : ruleSet.for(tool.name, situation.rights.member)).filter(
+    const rules = (tool.essential ? [] : ruleSet.for(tool.name, situation.rights.member)).filter(
       ({ pattern, effect }) =>
         pattern.conditions.length === 0 || (input && argumentsMatch(pattern, input, tool.input, effect === 'allow')),
     );

@@ -25,3 +25,9 @@ export const DataKeys = defineEntity<DataKey>({
   key: ['org'],
   fields: { org: 'uuid', rootKey: 'text', sealed: 'text' },
 });
+
+export const PrivateValues = defineEntity<{ org: string; label: string; sealed: string }>({
+  table: 'private_values',
+  key: ['org', 'label'],
+  fields: { org: 'uuid', label: 'text', sealed: 'text' },
+});

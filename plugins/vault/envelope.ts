@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { Problem, SECRET_REFERENCE, seal, unseal } from 'ffai-agent/sdk';
 import type { Actor, Services, Store } from 'ffai-agent/sdk';
-import { DataKeys, Secrets, type DataKey } from './entities.ts';
+import { DataKeys, PrivateValues, Secrets, type DataKey } from './entities.ts';
 
 const MOST_SECRETS = 1000;
 const MOST_SEALED_CHARS = 1_500_000;
@@ -55,6 +55,7 @@ export class Envelope {
       );
     }
     const store = this.#used.database.unscoped(transaction);
+    await store.query('select pg_advisory_xact_lock(3, hashtext($1))', [org]);
     const stored = await store.table(DataKeys).findOne({ org });
     const sealed =
       value === undefined
@@ -74,6 +75,28 @@ export class Envelope {
     return SECRET_REFERENCE + name;
   }
 
+  async keepPrivate(org: string, label: string, value: unknown, transaction: Store): Promise<void> {
+    const store = this.#used.database.unscoped(transaction);
+    if (value === undefined) return void (await store.table(PrivateValues).delete({ org, label }));
+    // So that the key cannot be made twice, or replaced, before this commits.
+    await store.query('select pg_advisory_xact_lock(3, hashtext($1))', [org]);
+    const stored = await store.table(DataKeys).findOne({ org });
+    await store
+      .table(PrivateValues)
+      .upsert({
+        org,
+        label,
+        sealed: seal(stored ? this.#open(stored) : await this.#newKey(org, store), label, Buffer.from(JSON.stringify(value))),
+      });
+  }
+
+  async readPrivate<T>(org: string, label: string, transaction?: Store): Promise<T | undefined> {
+    const sql =
+      'select v.sealed as value, k.org, k.root_key as "rootKey", k.sealed from private_values v join data_keys k using (org) where org = $1 and label = $2';
+    const [row] = await this.#used.database.unscoped(transaction).query<DataKey & { value: string }>(sql, [org, label]);
+    return row && (JSON.parse(unseal(this.#open(row), label, row.value).toString()) as T);
+  }
+
   /** Gives each organisation whose key was sealed under a retired root key a new one, since the old may be known. */
   async renewKeys(): Promise<void> {
     const { database, snapshots, audit, keys } = this.#used;
@@ -82,8 +105,14 @@ export class Envelope {
       .query<DataKey>('select org from data_keys k join root_keys r on r.id = k.root_key where r.retired');
     for (const { org } of stale) {
       await snapshots.change(org, database.unscoped(), async (store) => {
-        const secrets = await this.read(org, undefined, store);
+        await store.query('select pg_advisory_xact_lock(3, hashtext($1))', [org]);
+        const [secrets, before] = [
+          await this.read(org, undefined, store),
+          this.#open((await store.table(DataKeys).findOne({ org }))!),
+        ];
         const key = await this.#newKey(org, store);
+        for (const { label, sealed } of await store.table(PrivateValues).find({ org }))
+          await store.table(PrivateValues).update({ org, label }, { sealed: seal(key, label, unseal(before, label, sealed)) });
         for (const [name, value] of secrets)
           await store
             .table(Secrets)

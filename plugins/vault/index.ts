@@ -18,6 +18,8 @@ export default definePlugin<keyof Used>((used) => {
       secrets: { of: (org) => snapshots.read(org, envelope.read) },
       vault: {
         put: (org, name, value, actor, transaction) => envelope.put(org, name, { value }, actor, transaction),
+        keepPrivate: (...args) => envelope.keepPrivate(...args),
+        readPrivate: (...args) => envelope.readPrivate(...args),
         holdsLatestKey: async () =>
           (await database.unscoped().query<{ id: string }>('select id from root_keys')).every(({ id }) =>
             keys.ids().includes(id),

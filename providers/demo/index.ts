@@ -9,11 +9,8 @@ const PAUSE_MS = 15;
 
 export default definePlugin(() => ({
   providers: {
-    async demo({ messages, tools }, sink, { signal }) {
-      const { text, call } = nextStep(
-        messages,
-        tools.map(({ name }) => name),
-      );
+    async demo({ messages }, sink, { signal }) {
+      const { text, call } = nextStep(messages);
       const words = (LABEL + text).split(/(?<= )/);
       const size = Math.ceil(words.length / PIECES);
       while (words.length > 0) {

@@ -55,14 +55,11 @@ function closing(name: string, { content, is_error: isError }: ToolResultBlock):
     : `Your notebook holds:\n\n${output.entries.map(({ text }) => `- ${text}`).join('\n')}`;
 }
 
-export function nextStep(messages: readonly Message[], offered: readonly string[]): Step {
+export function nextStep(messages: readonly Message[]): Step {
   const last = messages.findLast(({ kind }) => kind !== 'reminder')?.content[0];
   if (last?.type === 'tool_result') {
     const use = messages.findLast(({ role }) => role === 'assistant')!.content.find((block) => block.type === 'tool_use');
     return { text: closing(use?.name ?? '', last) };
   }
-  const step = opening(last?.type === 'text' ? last.text.trim() : '');
-  return step.call && !offered.includes(step.call.name)
-    ? { text: `You have no tool named ${step.call.name}. Yours are: ${offered.join(', ')}.` }
-    : step;
+  return opening(last?.type === 'text' ? last.text.trim() : '');
 }

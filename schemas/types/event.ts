@@ -13,7 +13,8 @@ export type TurnEvent =
   | AskUserEvent
   | SnapshotEvent
   | PluginEvent
-  | ResultEvent;
+  | ResultEvent
+  | ConnectRequestEvent;
 export type TurnEnd =
   | 'end_turn'
   | 'ask_user'
@@ -126,4 +127,15 @@ export interface Usage {
   output: number;
   cacheRead: number;
   cacheWrite: number;
+}
+/**
+ * A tool needs the member's own credential. The turn ends as ask_user, and goes on once they have connected.
+ */
+export interface ConnectRequestEvent {
+  type: 'connect_request';
+  requestId: string;
+  toolUseId: string;
+  connection: string;
+  title: string;
+  method: 'apiKey' | 'browser';
 }

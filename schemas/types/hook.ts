@@ -4,7 +4,15 @@
  * This interface was referenced by `HookExchange`'s JSON-Schema
  * via the `definition` "HookPayload".
  */
-export type HookPayload = PreToolUsePayload | PostToolUsePayload | PostToolUseFailurePayload;
+export type HookPayload =
+  | PreToolUsePayload
+  | PostToolUsePayload
+  | PostToolUseFailurePayload
+  | PermissionRequestPayload
+  | SessionStartPayload
+  | SessionEndPayload
+  | UserPromptSubmitPayload
+  | StopPayload;
 
 /**
  * What a hook is given, and what it may return.
@@ -67,6 +75,56 @@ export interface ToolFailure {
 }
 /**
  * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "PermissionRequestPayload".
+ */
+export interface PermissionRequestPayload {
+  event: 'PermissionRequest';
+  tool: string;
+  effect: 'read' | 'internal' | 'write' | 'destructive';
+  input: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "SessionStartPayload".
+ */
+export interface SessionStartPayload {
+  event: 'SessionStart';
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "SessionEndPayload".
+ */
+export interface SessionEndPayload {
+  event: 'SessionEnd';
+  reason: 'reset' | 'erased';
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "UserPromptSubmitPayload".
+ */
+export interface UserPromptSubmitPayload {
+  event: 'UserPromptSubmit';
+  text: string;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "StopPayload".
+ */
+export interface StopPayload {
+  event: 'Stop';
+  /**
+   * What the assistant said in this turn.
+   */
+  text: string;
+  /**
+   * How many more rounds hooks have asked for so far.
+   */
+  round: number;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
  * via the `definition` "HookReply".
  */
 export interface HookReply {
@@ -85,4 +143,16 @@ export interface HookReply {
    * PostToolUse: the output to use instead.
    */
   output?: unknown;
+  /**
+   * UserPromptSubmit: the message to use instead.
+   */
+  text?: string;
+  /**
+   * SessionStart, UserPromptSubmit, Stop and background hooks: a note for the model.
+   */
+  context?: string;
+  /**
+   * Stop: ask for another round, in which the model reads `context`.
+   */
+  continue?: boolean;
 }

@@ -25,9 +25,9 @@ export interface LockEntry {
    */
   source: string;
   /**
-   * A "process" plugin is trusted code inside the server.
+   * A process plugin is trusted code inside the server. An isolate plugin runs in a sandbox.
    */
-  runtime: 'process';
+  runtime: 'process' | 'isolate';
   /**
    * The SHA-256 of an outside plugin's files.
    */

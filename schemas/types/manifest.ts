@@ -170,6 +170,22 @@ export interface ToolSpec {
       [k: string]: unknown;
     }[];
   };
+  /**
+   * direct: in the model's list. deferred: found by search, and callable all the same. model_only: direct, and not offered outside a conversation.
+   */
+  exposure?: 'direct' | 'deferred' | 'model_only';
+  /**
+   * More words to find it by, such as its name in other languages.
+   */
+  keywords?: string[];
+  /**
+   * One of the plugin's connections. A member who lacks it is asked to connect before the call runs.
+   */
+  connection?: string;
+  /**
+   * A call of it stands for a call of the tool in its `name` argument, with its `input` argument.
+   */
+  forwards?: boolean;
 }
 /**
  * This interface was referenced by `Manifest`'s JSON-Schema
@@ -179,11 +195,27 @@ export interface HookSpec {
   /**
    * When the hook runs.
    */
-  event: 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure';
+  event:
+    | 'SessionStart'
+    | 'SessionEnd'
+    | 'UserPromptSubmit'
+    | 'PreToolUse'
+    | 'PostToolUse'
+    | 'PostToolUseFailure'
+    | 'PermissionRequest'
+    | 'Stop';
   /**
    * The calls that it applies to, such as "tickets_*" or "tickets_open(queue=billing)". Without it, every call.
    */
   if?: string;
+  /**
+   * It only observes, and the turn does not wait for it. The `context` that it returns wakes the session.
+   */
+  background?: boolean;
+  /**
+   * The default is 5000, or 60000 in the background.
+   */
+  timeoutMs?: number;
 }
 /**
  * This interface was referenced by `Manifest`'s JSON-Schema
@@ -203,6 +235,10 @@ export interface CliSpec {
   options?: {
     [k: string]: string;
   };
+  /**
+   * It needs no database, so it runs where it is typed even while a server holds the embedded one.
+   */
+  local?: boolean;
 }
 /**
  * This interface was referenced by `Manifest`'s JSON-Schema
@@ -213,4 +249,14 @@ export interface DescribedSpec {
    * One sentence on what this entry does.
    */
   description: string;
+}
+/**
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "ResponderSpec".
+ */
+export interface ResponderSpec {
+  /**
+   * It is asked about messages that start with this.
+   */
+  prefix: string;
 }

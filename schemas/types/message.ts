@@ -14,9 +14,9 @@ export interface Message {
   content: Block[];
   at: string;
   /**
-   * Set on a user message that the member did not type.
+   * Set on a user message that the member did not type, and on the reply after which the model forgets all before.
    */
-  kind?: 'note' | 'reminder' | 'continuation';
+  kind?: 'note' | 'reminder' | 'continuation' | 'reset';
   /**
    * The provider/model that wrote it.
    */

@@ -1,6 +1,6 @@
 import type { Usage } from '../../schemas/types/event.ts';
 import type { Message } from '../../schemas/types/message.ts';
-import type { Caller, Member, Org, PermissionMode, Rights } from '../identity.ts';
+import type { Caller, Org, PermissionMode, Rights } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Awaitable, NamedTool } from '../points.ts';
 import type { ModelError, ToolDefinition } from '../provider.ts';
@@ -44,8 +44,12 @@ export interface Policy {
   /** Return the same array for as long as the answer is the same. */
   visible(situation: Situation, tools: readonly CatalogTool[]): Awaitable<readonly CatalogTool[]>;
   decide(situation: Situation, tool: CatalogTool, input: JsonObject): Awaitable<Verdict>;
-  /** Whether a rule, such as a hook's `if`, covers this call. */
-  matches(rule: string, tool: string, input: JsonObject): boolean;
+  /** Whether a rule, such as a hook's `if`, covers this call. A doubtful call is covered unless the rule is one that allows. */
+  matches(rule: string, tool: string, input: JsonObject, isAllowing?: boolean): boolean;
+  /** Throws a `Problem` that says why a rule cannot be read. */
+  checkRule(rule: string): void;
+  /** Whether the permission and conditions of something that is not a tool, such as a command, are met. */
+  isAvailable(situation: Situation, what: Pick<CatalogTool, 'plugin' | 'permission' | 'availability'>): Awaitable<boolean>;
 }
 
 export interface Route {
@@ -100,8 +104,8 @@ export interface Router {
 }
 
 export interface Conversation {
-  readonly org: Org;
-  readonly member: Member;
+  readonly rights: Rights;
+  readonly channel: string;
   readonly session: SessionInfo;
   readonly messages: readonly Message[];
 }
@@ -109,11 +113,12 @@ export interface Conversation {
 export interface Context {
   /** A changed fact that the model should know. It is stored as a message, so that the prompt only grows at its end. */
   remind(conversation: Conversation): Awaitable<string | undefined>;
+  /** `tools` are all that may be called. Those that it returns are the ones that the model is shown. */
   build(
     conversation: Conversation,
     route: Route,
-    tools: readonly ToolDefinition[],
-  ): Awaitable<{ system: string; messages: readonly Message[] }>;
+    tools: readonly CatalogTool[],
+  ): Awaitable<{ system: string; messages: readonly Message[]; tools: readonly ToolDefinition[] }>;
 }
 
 export interface Secrets {

@@ -37,9 +37,21 @@ export interface Contributions {
   /** Outside plugins that could not join the catalog, with the reason for each. */
   broken(): ReadonlyMap<string, string>;
   /** Checks that the plugin in a folder could join, given all that it asks for. Throws an error that says why not. */
-  inspect(folder: string): { manifest: Manifest; grants: string[] };
+  inspect(folder: string, runtime: LockEntry['runtime']): { manifest: Manifest; grants: string[] };
   /** Asks `packages` again, and swaps the catalog. */
   reload(): Promise<void>;
+}
+
+export interface Script {
+  /** Calls the default export with these two values, in the organisation's sandbox. */
+  run(input: unknown, context: object, signal: AbortSignal): Promise<unknown>;
+  /** Compiles it and runs none of it. Rejects with the reason if it does not compile. */
+  check(): Promise<void>;
+}
+
+export interface Isolates {
+  /** An ES module that reaches nothing outside itself. `name` keeps it apart from others with the same source. */
+  script(org: string, name: string, source: string): Script;
 }
 
 export interface Packages {
@@ -74,7 +86,9 @@ export interface Log {
 export interface Redaction {
   /** Removes the server's own secrets, and whatever has the shape of one. */
   text(text: string): string;
-  /** The same for a JSON value, and also for what stands under names such as `password`. */
+  /** Removes just these values, however they are escaped. */
+  values(text: string, values: readonly string[]): string;
+  /** As `text` for a JSON value, and also for what stands under names such as `password`. */
   json<T>(value: T): T;
 }
 

@@ -1,10 +1,11 @@
 import type { Audit, Trail, Verifier } from './audit.ts';
 import type { Database } from './database.ts';
 import type { Budget, Callers, Context, Orgs, Policy, Router, Secrets } from './guards.ts';
-import type { Contributions, Keys, Log, Packages, Redaction, Settings } from './host.ts';
+import type { Contributions, Isolates, Keys, Log, Packages, Redaction, Settings } from './host.ts';
 import type { Journal, Sessions } from './journal.ts';
 import type { Blobs, Bus, ChatCompletions, Egress, Http, Jobs, Prices, Snapshots, Vault } from './platform.ts';
 import type { Directory, Identity, Notify } from './people.ts';
+import type { Credentials, Extract, KeyValues, Skills, Web } from './reach.ts';
 import type { Events, Hooks, Models, Tools, Turns } from './turns.ts';
 
 export type * from './audit.ts';
@@ -14,6 +15,7 @@ export type * from './host.ts';
 export type * from './journal.ts';
 export type * from './people.ts';
 export type * from './platform.ts';
+export type * from './reach.ts';
 export type * from './turns.ts';
 
 /** What the kernel offers. All but `log`, `redaction` and `settings` need a grant in the lock. */
@@ -26,6 +28,7 @@ export interface OfferedServices {
   hooks: Hooks;
   contributions: Contributions;
   keys: Keys;
+  isolates: Isolates;
   log: Log;
   redaction: Redaction;
   settings: Settings;
@@ -59,6 +62,11 @@ export interface Services extends OfferedServices, AskedServices {
   http: Http;
   prices: Prices;
   vault: Vault;
+  web: Web;
+  store: KeyValues;
+  credentials: Credentials;
+  skills: Skills;
+  extract: Extract;
   notify: Notify;
   trail: Trail;
   verifier: Verifier;

@@ -39,6 +39,8 @@ export interface TurnTerms {
   readonly channel: string;
   readonly model?: string;
   readonly tools?: readonly string[];
+  /** Lists of rules, such as a skill's allowed tools. A call must match one rule of each. */
+  readonly allowed?: readonly (readonly string[])[];
   /** Model calls allowed. Zero for a tool call made without the model. */
   readonly iterations: number;
   readonly timeoutMs: number;
@@ -54,8 +56,8 @@ export interface ToolUse {
 }
 
 export interface Suspension {
-  /** The pipeline asks before a tool has run, and a tool while it runs. */
-  readonly by: 'pipeline' | 'tool';
+  /** A gate asks before the call is confirmed, the pipeline to confirm it, and a tool while it runs. */
+  readonly by: 'gate' | 'pipeline' | 'tool';
   readonly ask: Ask;
   /** The arguments as the hooks left them: exactly these run. */
   readonly input: JsonObject;

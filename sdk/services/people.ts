@@ -103,6 +103,6 @@ export interface Notify {
   readonly canMail: boolean;
   /** Sends now, and stores nothing, so the text may hold a sign-in link. */
   mail(message: { to: string; subject: string; text: string }): Promise<void>;
-  /** One signed POST through the egress guard. It rejects unless the answer is a 2xx. */
-  webhook(target: { url: string; secret?: string }, id: string, body: unknown): Promise<void>;
+  /** One signed POST through the egress guard. It resolves with the answer's text, and rejects unless that is a 2xx. */
+  webhook(target: { url: string; secret?: string }, id: string, body: unknown, signal?: AbortSignal): Promise<string>;
 }

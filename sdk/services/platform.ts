@@ -40,6 +40,8 @@ export interface Egress {
   readonly dispatcher: Dispatcher;
   /** `fetch` on that dispatcher, so that redirects are guarded too. */
   fetch(url: string, init?: RequestInit): Promise<Response>;
+  /** As `fetch`, and private addresses too. Needs the `operator-addresses` grant, as `unguarded` does. */
+  fetchAnywhere(url: string, init?: RequestInit): Promise<Response>;
   /** For an address that the operator set in the environment. Needs the `operator-addresses` grant. */
   unguarded(): Dispatcher;
 }
@@ -50,6 +52,9 @@ export interface ChatCompletions {
 }
 
 export interface Vault {
+  /** Keeps a value, such as a member's token, under the organisation's key and out of admins' sight. `undefined` deletes it. */
+  keepPrivate(org: string, label: string, value: unknown, transaction: Store): Promise<void>;
+  readPrivate<T>(org: string, label: string, transaction?: Store): Promise<T | undefined>;
   /** False on a replica that has yet to be given the new root key of a rotation. */
   holdsLatestKey(): Promise<boolean>;
   /** Stores a secret as part of a change to the organisation, and returns the reference to it. */

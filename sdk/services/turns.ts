@@ -59,6 +59,8 @@ export interface Turns {
   ): Promise<void>;
   /** Changes the modes of a call's session. False, and no change, if that would loosen them and the member has not just confirmed this call. */
   setModes(within: ToolCall, modes: { permissionMode?: PermissionMode; planMode?: boolean }): Promise<boolean>;
+  /** For the rest of a turn, and its children, only calls that match one of these rules run. It grants nothing. */
+  narrow(within: CallContext, rules: readonly string[]): void;
   /** Ends any running turn, and removes the session's messages and arguments. The erasure is an event, so the chain stays valid. */
   erase(org: string, sessionId: string, actor: Actor): Promise<void>;
 }
@@ -70,6 +72,8 @@ export type ToolCallResult = { sessionId: string } & (
 export interface Tools {
   /** What this member may call now, outside a conversation. */
   list(caller: Caller, channel: string): Promise<readonly NamedTool[]>;
+  /** What may be called now in a running turn, whether or not the model is shown it. The array is the same until that changes. */
+  listWithin(within: CallContext): Promise<readonly CatalogTool[]>;
   /** Every tool that is installed, whether or not this member may use it. */
   catalog(rights: Rights): Promise<readonly CatalogTool[]>;
   /** Without `sessionId` the call gets a chain of its own. One that must be confirmed returns its stored request. */
@@ -98,5 +102,5 @@ export interface Events {
 
 export interface Hooks {
   /** Runs the organisation's hooks for an event, in order, and joins their replies. A hook that fails denies. */
-  fire(within: CallContext, payload: HookPayload): Promise<HookReply>;
+  fire(within: CallContext, payload: HookPayload): Promise<Pick<HookReply, 'decision' | 'reason' | 'input' | 'output'>>;
 }

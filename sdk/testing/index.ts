@@ -3,16 +3,26 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { Plugin, createKernel, readManifest, type Kernel, type Limits } from '../../kernel/index.ts';
+import {
+  Plugin,
+  createKernel,
+  grantsAskedBy,
+  readManifest,
+  type Kernel,
+  type KernelOptions,
+  type Limits,
+} from '../../kernel/index.ts';
 import { Client } from '../client/index.ts';
 import type { Caller, Factory, LockEntry, Manifest, Services } from '../index.ts';
 import { ScriptedModel } from './model.ts';
 
 export * from './model.ts';
 
-/** A plugin's folder, or its manifest and factory in place. It is granted what it asks for. */
+/** A plugin's folder, by default to run in the server's process; or its manifest and factory in place. It is granted what it asks for. */
 export type TestPlugin =
-  string | { manifest: Partial<Manifest> & { id: string }; factory: Factory<keyof Services>; use?: LockEntry['use'] };
+  | string
+  | { folder: string; runtime?: LockEntry['runtime']; grants?: string[] }
+  | { manifest: Partial<Manifest> & { id: string }; factory: Factory<keyof Services>; use?: LockEntry['use'] };
 
 export interface TestOptions {
   /** These are on in every organisation. */
@@ -25,6 +35,8 @@ export interface TestOptions {
   /** A data folder to use and keep. The default is a new one, removed on `stop`. */
   home?: string;
   model?: ScriptedModel;
+  /** Told of each stage that a tool call passes. */
+  trace?: KernelOptions['trace'];
 }
 
 export interface TestMember {
@@ -46,14 +58,18 @@ export interface TestServer {
   stop(): Promise<void>;
 }
 
-function pluginFrom(given: TestPlugin): Plugin {
-  const { manifest, factory, use = 'on' } = typeof given === 'string' ? { manifest: readManifest(resolve(given)) } : given;
-  const whole: Manifest = { version: '0.0.0', sdk: 1, description: 'A test plugin.', main: 'index.js', ...manifest };
-  const folder = resolve(typeof given === 'string' ? given : '.');
+function pluginFrom(plugin: TestPlugin): Plugin {
+  const given: Partial<Extract<TestPlugin, { folder: string }> & Extract<TestPlugin, { factory: unknown }>> =
+    typeof plugin === 'string' ? { folder: plugin } : plugin;
+  const { runtime = 'process', use = 'on', grants = [], factory } = given;
+  const folder = resolve(given.folder ?? '.');
+  const manifest: Manifest = given.manifest
+    ? { version: '0.0.0', sdk: 1, description: 'A test plugin.', main: 'index.js', ...given.manifest }
+    : readManifest(folder);
   return new Plugin(
     folder,
-    whole,
-    { source: folder, runtime: 'process', use, grants: [...(whole.uses ?? []), ...(whole.grants ?? [])] },
+    manifest,
+    { source: folder, runtime, use, grants: [...grants, ...grantsAskedBy(manifest, runtime)] },
     factory,
   );
 }
@@ -78,6 +94,7 @@ export async function startTestServer(options: TestOptions = {}): Promise<TestSe
     plugins: [scripted, ...(options.plugins ?? [])].map(pluginFrom),
     services: options.services,
     limits: options.limits,
+    trace: options.trace,
     rootKeys: () => ({
       current: Buffer.from(env.FFAI_ROOT_KEY, 'hex'),
       previous: previous ? Buffer.from(previous, 'hex') : undefined,

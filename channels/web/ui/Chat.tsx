@@ -47,7 +47,7 @@ export function Chat({ session: id, isNew, model, demo, onStarted }: Props): Rea
             {entries.map((entry, index) => (
               <EntryView key={index} entry={entry} isRunning={isRunning} />
             ))}
-            {request && <RequestCard request={request} onAnswer={session.answer} />}
+            {request && <RequestCard request={request} onAnswer={session.answer} onKey={session.connect} />}
             {problem && (
               <p role="alert" className="problem">
                 {problem}

@@ -2,7 +2,13 @@ import type { Answer, RequestItem } from 'ffai-agent/sdk/client';
 import type { ReactNode } from 'react';
 import { Json } from './EntryView.tsx';
 
-export function RequestCard({ request, onAnswer }: { request: RequestItem; onAnswer: (answer: Answer) => void }): ReactNode {
+interface Props {
+  request: RequestItem;
+  onAnswer: (answer: Answer) => void;
+  onKey: (path: string, key: string) => void;
+}
+
+export function RequestCard({ request, onAnswer, onKey }: Props): ReactNode {
   if (request.kind === 'permission') {
     return (
       <section className="request" aria-label="Confirmation">
@@ -18,6 +24,29 @@ export function RequestCard({ request, onAnswer }: { request: RequestItem; onAns
           </button>
           <button onClick={() => onAnswer({ decision: 'deny' })}>Deny</button>
         </div>
+      </section>
+    );
+  }
+  if (request.kind === 'connect') {
+    const path = `/api/me/connections/${encodeURIComponent(request.connection)}`;
+    return (
+      <section className="request" aria-label="Connect">
+        <h3>Connect {request.title}</h3>
+        <p className="notice">A tool needs your own account there. The agent and the plugin never see the credential.</p>
+        <form
+          className="row"
+          action={(form) =>
+            request.method === 'apiKey' ? onKey(path, String(form.get('key'))) : location.assign(`${path}/begin`)
+          }
+        >
+          {request.method === 'apiKey' && (
+            <input name="key" type="password" aria-label="API key" placeholder="Your API key" autoComplete="off" required />
+          )}
+          <button className="primary">Connect</button>
+          <button type="button" onClick={() => onAnswer({ decision: 'deny' })}>
+            Not now
+          </button>
+        </form>
       </section>
     );
   }

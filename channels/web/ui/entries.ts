@@ -38,7 +38,12 @@ export function entriesOf(messages: MessageItem[]): Entry[] {
   const entries: Entry[] = [];
   const calls = new Map<string, Entry>();
   for (const [index, { role, kind, content, partial, refusal }] of messages.entries()) {
-    if (kind === 'reminder' || kind === 'continuation') continue;
+    if (
+      kind === 'reminder' ||
+      kind === 'continuation' ||
+      (kind === 'note' && messages[index - 1]?.content[0]?.type === 'text' && messages[index - 1]!.role === 'user')
+    )
+      continue;
     for (const block of content) {
       const last = entries.at(-1);
       if (block.type === 'thinking') entries.push({ kind: 'thinking', text: block.thinking });

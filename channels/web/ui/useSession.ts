@@ -16,6 +16,8 @@ export interface Session extends View {
   /** False when the message was not taken, so that its text can be given back. */
   send(text: string): Promise<boolean>;
   answer(answer: Answer): void;
+  /** Saving the key resumes the turn that waited for it. */
+  connect(path: string, key: string): void;
   cancel(): void;
   setMode(mode: PermissionMode): void;
 }
@@ -82,6 +84,8 @@ export function useSession(id: string, isNew: boolean, onStarted: () => void): S
       return began;
     },
     answer: (answer) => void follow(view.entries, client.streamAnswer(id, view.request!.id, answer, leaving.current)).then(load),
+    connect: (path, key) =>
+      void client.request('PUT', path, { key }).then(load, (error: unknown) => change({ problem: explain(error) })),
     cancel: () => void client.cancel(id).catch((error: unknown) => change({ problem: explain(error) })),
     setMode: (mode) => change({ mode }),
   };

@@ -23,3 +23,11 @@ create table secrets (
   updated_at timestamptz not null,
   primary key (org, name)
 );
+
+-- What other plugins keep under the organisation's key, such as members' own tokens.
+create table private_values (
+  org uuid not null,
+  label text not null,
+  sealed text not null,
+  primary key (org, label)
+);

@@ -1,0 +1,103 @@
+// The globals that ordinary npm code expects and a bare isolate lacks. The work is done outside, by Node's own.
+import type { WebReply } from '../../../sdk/index.ts';
+
+interface Outside {
+  bridge(name: string, ...args: unknown[]): unknown;
+  log(level: string, message: string): unknown;
+  fetch(url: string, request: object): Promise<unknown>;
+}
+
+class Signal {
+  aborted = false;
+  reason: unknown;
+  onabort: (() => void) | undefined;
+  readonly listeners = new Set<() => void>();
+  addEventListener = (_type: string, listener: () => void): unknown => this.listeners.add(listener);
+  removeEventListener = (_type: string, listener: () => void): unknown => this.listeners.delete(listener);
+  throwIfAborted(): void {
+    if (this.aborted) throw this.reason;
+  }
+}
+
+class Controller {
+  readonly signal = new Signal();
+  abort(reason: unknown = new DOMException('This operation was aborted', 'AbortError')): void {
+    if (this.signal.aborted) return;
+    Object.assign(this.signal, { aborted: true, reason });
+    for (const listener of [this.signal.onabort, ...this.signal.listeners]) listener?.();
+  }
+}
+
+/** Returns the function that runs a timer that is due. */
+export function installGlobals({ bridge, log, fetch }: Outside): (timer: number) => void {
+  const timers = new Map<number, () => void>();
+  let count = 0;
+  const timer =
+    (repeats: boolean) =>
+    (work: (...args: unknown[]) => void, ms = 0, ...args: unknown[]): number => {
+      const id = ++count;
+      timers.set(id, () => [repeats ? bridge('timer', id, Number(ms)) : timers.delete(id), work(...args)]);
+      bridge('timer', id, Number(ms));
+      return id;
+    };
+  const clear = (id: number): void => void timers.delete(id);
+  const logging =
+    (level: string) =>
+    (...parts: unknown[]) =>
+      void log(
+        level,
+        parts.map((part) => (typeof part === 'string' || part instanceof Error ? String(part) : JSON.stringify(part))).join(' '),
+      );
+
+  Object.assign(globalThis, {
+    self: globalThis,
+    setTimeout: timer(false),
+    setInterval: timer(true),
+    clearTimeout: clear,
+    clearInterval: clear,
+    queueMicrotask: (work: () => void) => void Promise.resolve().then(work),
+    performance: { now: Date.now },
+    console: {
+      log: logging('info'),
+      info: logging('info'),
+      debug: logging('info'),
+      warn: logging('warn'),
+      error: logging('error'),
+    },
+    AbortController: Controller,
+    AbortSignal: Signal,
+    TextEncoder: class {
+      encode = (text = ''): unknown => bridge('encode', String(text));
+    },
+    TextDecoder: class {
+      readonly encoding: string;
+      constructor(encoding = 'utf-8') {
+        this.encoding = encoding;
+      }
+      decode = (bytes: unknown = new Uint8Array()): unknown => bridge('decode', bytes, this.encoding);
+    },
+    crypto: {
+      randomUUID: () => bridge('uuid'),
+      getRandomValues: (array: Uint8Array) => (
+        new Uint8Array(array.buffer, array.byteOffset, array.byteLength).set(bridge('random', array.byteLength) as Uint8Array),
+        array
+      ),
+    },
+    async fetch(url: unknown, { method, headers = {}, body }: { method?: string; headers?: object; body?: unknown } = {}) {
+      const request = {
+        method,
+        headers: Symbol.iterator in headers ? Object.fromEntries(headers as Map<string, string>) : headers,
+        body: body == null ? undefined : String(body),
+      };
+      const { ok, status, text, headers: got } = (await fetch(String(url), request)) as WebReply;
+      return {
+        ok,
+        status,
+        headers: { get: (name: string) => got[name.toLowerCase()] ?? null },
+        text: async () => text,
+        json: async () => JSON.parse(text) as unknown,
+      };
+    },
+  });
+  return (id) => timers.get(id)?.();
+}

@@ -1,0 +1,121 @@
+import { parse, serialize } from 'cookie';
+import {
+  Problem,
+  isProblem,
+  notFound,
+  pageByName,
+  seal,
+  unseal,
+  type Handlers,
+  type Rights,
+  type RouteRequest,
+} from 'ffai-agent/sdk';
+import { connectionsOf, idOf, type Connection, type Used } from './catalog.ts';
+import type { Grants } from './grants.ts';
+
+const CALLBACK = '/api/me/connection-callback';
+const COOKIE = 'ffai_connect';
+
+export function connectionRoutes(used: Used, grants: Grants): Handlers['routes'] {
+  const { database, callers, turns, sessions, http, keys } = used;
+  const rootKey = (): string => keys.previousId ?? keys.id;
+  const cookie = (value: string, maxAge: number): string =>
+    serialize(COOKIE, value, { httpOnly: true, sameSite: 'lax', path: CALLBACK, secure: http.url.startsWith('https:'), maxAge });
+
+  async function named({ caller }: RouteRequest, id: string | undefined, kinds: string[]): Promise<[Rights, Connection]> {
+    const rights = (await callers.rights(caller))!;
+    const connection = connectionsOf(used, rights).find(
+      (candidate) => idOf(candidate) === id && kinds.includes(candidate.spec.kind),
+    );
+    if (!connection) throw notFound('connection of that kind');
+    return [rights, connection];
+  }
+
+  /** Answers each request that waited for this connection, and returns those sessions. */
+  async function resume({ caller }: RouteRequest, connection: Connection): Promise<string[]> {
+    const { items } = await sessions.requests(caller, { limit: 1000 });
+    const waiting = items.filter(({ ask }) => ask.kind === 'connect' && ask.connection === idOf(connection));
+    const answers = await Promise.allSettled(
+      waiting.map(({ sessionId, id }) => turns.answer({ caller, sessionId, requestId: id, answer: { decision: 'allow' } })),
+    );
+    return waiting.filter((_, index) => answers[index]!.status === 'fulfilled').map(({ sessionId }) => sessionId);
+  }
+
+  return {
+    async list({ caller, page }) {
+      const rows = await database
+        .unscoped()
+        .query<{ connection: string; connected_at: string }>(
+          'select connection, connected_at from connections where member = $1',
+          [caller.member],
+        );
+      const since = new Map(rows.map((row) => [row.connection, new Date(row.connected_at)]));
+      const offered = connectionsOf(used, (await callers.rights(caller))!).filter(({ spec }) => spec.kind !== 'shared');
+      const items = offered.map((connection) => ({
+        id: idOf(connection),
+        title: connection.spec.title,
+        kind: connection.spec.kind as string,
+        hosts: connection.spec.hosts,
+      }));
+      // One whose plugin has since been switched off can still be revoked.
+      for (const id of since.keys())
+        if (!items.some((item) => item.id === id)) items.push({ id, title: id, kind: 'unavailable', hosts: [] });
+      return pageByName(
+        items.map((item) => ({ ...item, connectedAt: since.get(item.id) })),
+        page,
+        ({ id }) => id,
+      );
+    },
+
+    async putKey(request) {
+      const [rights, connection] = await named(request, request.params.id, ['apiKey']);
+      await grants.save(rights, connection, { access: (await request.body<{ key: string }>()).key.trim() });
+      return { resumed: await resume(request, connection) };
+    },
+
+    async revoke({ caller, params, actor }) {
+      if (!/^[\w. -]+$/.test(params.id!) || !(await grants.revoke((await callers.rights(caller))!, params.id!, actor)))
+        throw notFound('connection');
+    },
+
+    async begin(request) {
+      const [rights, connection] = await named(request, request.params.id, ['oauth', 'entra']);
+      const { url, ...checks } = await (await grants.oauthFor(rights, connection)).begin(http.url + CALLBACK);
+      const sealed = seal(
+        keys.derive('pending', rootKey()),
+        rights.member.id,
+        Buffer.from(JSON.stringify({ id: idOf(connection), ...checks })),
+      );
+      request.response.writeHead(303, { location: url, 'set-cookie': cookie(`${rootKey()}.${sealed}`, 600) }).end();
+    },
+
+    // The cookie opens only for the member who began, so nobody can be led to connect someone else's account.
+    async finish(request) {
+      let pending: { id: string; verifier: string; state: string };
+      try {
+        const [keyId, sealed] = parse(request.raw.headers.cookie ?? '')[COOKIE]!.split('.');
+        pending = JSON.parse(unseal(keys.derive('pending', keyId), request.caller.member, sealed!).toString()) as typeof pending;
+      } catch {
+        throw new Problem(400, 'connect_expired', 'Connecting took too long, or began in another browser. Start again.');
+      }
+      const [rights, connection] = await named(request, pending.id, ['oauth', 'entra']);
+      const flow = await grants.oauthFor(rights, connection);
+      const tokens = await flow
+        .finish(new URL(http.url + request.raw.url!), pending.verifier, pending.state)
+        .catch((error: Error & { error?: string }) => {
+          throw isProblem(error.cause)
+            ? error.cause
+            : new Problem(
+                400,
+                'connect_refused',
+                `${connection.spec.title} did not grant access (${(error.error ?? error.message).slice(0, 200)}).`,
+              );
+        });
+      await grants.save(rights, connection, tokens);
+      const [session] = await resume(request, connection);
+      request.response
+        .writeHead(303, { location: `${http.url}/${session ? `#session=${session}` : ''}`, 'set-cookie': cookie('', 0) })
+        .end();
+    },
+  };
+}

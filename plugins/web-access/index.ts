@@ -1,0 +1,88 @@
+import { Problem, definePlugin, isProblem, messageOf, textOf, validatorFor, type PluginInfo, type Web } from 'ffai-agent/sdk';
+
+const MOST_REPLY_BYTES = 3 * 1024 * 1024;
+const REQUEST = {
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    method: { type: 'string', pattern: '^[A-Za-z]{3,10}$' },
+    headers: { type: 'object', additionalProperties: { type: 'string' } },
+    body: true,
+  },
+};
+
+/** A grant names a host, with its port unless that is the usual one. `*.` stands for any subdomain. */
+const covers = (plugin: PluginInfo, kind: string, { host }: URL): boolean =>
+  (plugin.lock.grants ?? []).some(
+    (grant) => grant === `${kind}:${host}` || (grant.startsWith(`${kind}:*.`) && host.endsWith(grant.slice(`${kind}:*`.length))),
+  );
+
+const refused = (message: string): Problem => new Problem(403, 'not_granted', message);
+
+export default definePlugin<'egress' | 'credentials' | 'secrets' | 'redaction'>(({ egress, credentials, secrets, redaction }) => {
+  const webFor = (plugin: PluginInfo): Web => ({
+    async fetch(call, address, given) {
+      const problem =
+        validatorFor(REQUEST)(given ?? {}) ??
+        (URL.canParse(address) && /^https?:/i.test(address) ? undefined : 'The address must start with https://.');
+      if (problem) throw new Problem(400, 'invalid_request', problem);
+      const [url, { method = 'GET', headers: own, body }] = [new URL(address), given ?? {}];
+      if (!covers(plugin, 'fetch', url))
+        throw refused(`The plugin ${plugin.id} is not granted "fetch:${url.host}". Ask for it under "grants" in the manifest.`);
+      const headers = new Headers(own);
+      const isOverridden = [...headers.keys()].some((name) => /^(x-http-method|x-method-override|host$)/.test(name));
+      const isWriting = call.effect === 'write' || call.effect === 'destructive' || plugin.isGranted('fetch-any-method');
+      if (headers.has('host') || (!isWriting && (isOverridden || !['GET', 'HEAD'].includes(method.toUpperCase())))) {
+        throw refused(
+          'Only a tool that declares that it writes can send anything but a plain GET, unless the plugin is granted "fetch-any-method".',
+        );
+      }
+      const isPrivate = covers(plugin, 'private', url);
+      const credential = await credentials.for(plugin.id, call, url);
+      if (credential && url.protocol !== 'https:' && !isPrivate) throw refused('A credential is sent over https alone.');
+      for (const [name, value] of Object.entries(credential?.headers ?? {})) headers.set(name, value);
+      if (body !== undefined && typeof body !== 'string' && !headers.has('content-type'))
+        headers.set('content-type', 'application/json');
+
+      const init: Parameters<typeof egress.fetch>[1] = {
+        method: method.toUpperCase(),
+        headers: [...headers],
+        body: typeof body === 'string' ? body : JSON.stringify(body),
+        redirect: 'manual',
+        signal: call.signal,
+      };
+      // A server may send the credential back, and the code must not learn it that way either.
+      const values = [...(credential?.values ?? []), ...(await secrets.of(call.org.id)).values()];
+      try {
+        const response = await (isPrivate ? egress.fetchAnywhere(url.href, init) : egress.fetch(url.href, init));
+        const text = redaction.values(await textOf(response, MOST_REPLY_BYTES), values);
+        const shown = [...response.headers]
+          .filter(([name]) => name !== 'set-cookie')
+          .map(([name, value]) => [name, redaction.values(value, values)]);
+        return {
+          ok: response.ok,
+          status: response.status,
+          headers: Object.fromEntries(shown) as Record<string, string>,
+          text,
+          json: jsonIn(response.headers.get('content-type'), text),
+        };
+      } catch (error) {
+        throw isProblem(error)
+          ? error
+          : new Error(
+              `${url.host} could not be reached (${((error as Error).cause as { code?: string } | undefined)?.code ?? redaction.values(messageOf(error), values)}).`,
+            );
+      }
+    },
+  });
+
+  return { services: { web: (consumer) => webFor(consumer!) } };
+});
+
+function jsonIn(type: string | null, text: string): unknown {
+  try {
+    return type?.includes('json') ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,69 @@
+// The services that a sandboxed plugin can use too. Each takes the call that it is for, and plain JSON.
+import type { CallContext } from '../call.ts';
+
+export interface WebRequest {
+  method?: string;
+  headers?: Record<string, string>;
+  /** Text is sent as it is, and anything else as JSON. */
+  body?: unknown;
+}
+
+export interface WebReply {
+  ok: boolean;
+  status: number;
+  headers: Record<string, string>;
+  text: string;
+  /** Set when the reply is JSON. */
+  json?: unknown;
+}
+
+export interface Web {
+  /** To the hosts that the plugin is granted, with the credential of its connection for that host added. It follows no redirect. */
+  fetch(call: CallContext, url: string, request?: WebRequest): Promise<WebReply>;
+}
+
+/** JSON values by key, for each plugin and organisation. */
+export interface KeyValues {
+  get<T = unknown>(call: CallContext, key: string): Promise<T | undefined>;
+  set(call: CallContext, key: string, value: unknown): Promise<void>;
+  delete(call: CallContext, key: string): Promise<void>;
+  /** Up to 1,000 keys with this start, in order, from after the given one. */
+  keys(call: CallContext, prefix?: string, after?: string): Promise<string[]>;
+}
+
+/** What is added to a request for a host, and the values in it that must not come back. */
+export interface Credential {
+  readonly headers: Record<string, string>;
+  readonly values: readonly string[];
+}
+
+export interface Credentials {
+  /** Nothing if the plugin has no connection for that host. It throws a `Problem` if the member has yet to connect. */
+  for(plugin: string, call: CallContext, url: URL): Promise<Credential | undefined>;
+}
+
+export interface Skill {
+  readonly name: string;
+  readonly description: string;
+  readonly body: string;
+  readonly isUserInvocable: boolean;
+  readonly allowedTools?: readonly string[];
+}
+
+export interface Skills {
+  /** Those that this member has, and whose requirements are met. */
+  list(call: Pick<CallContext, 'caller' | 'channel'>): Promise<readonly Skill[]>;
+  /** One that a member cannot have replaced: the organisation's, a plugin's or a bundled one. */
+  shared(org: string, name: string): Promise<Skill | undefined>;
+}
+
+/** A stretch of a document, with where it stands, such as "page 3" or a heading. */
+export interface Section {
+  readonly place: string;
+  readonly text: string;
+}
+
+export interface Extract {
+  /** The name's ending tells the format. It throws a `Problem` that says why a file cannot be read. */
+  sections(name: string, bytes: Uint8Array, charset?: string): Promise<Section[]>;
+}
