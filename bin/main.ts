@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import type { Kernel } from '../kernel/index.ts';
-import type { Subcommand, Terminal } from './commands.ts';
+import { createKernel, type Kernel } from '../kernel/index.ts';
+import { runCommand, type Subcommand, type Terminal } from './commands.ts';
 import { homeOf, optionsFrom } from './environment.ts';
 import { acceptCommands, sendCommand } from './relay.ts';
 
@@ -13,8 +13,7 @@ const terminal: Terminal = {
 };
 const isEmbedded = !env.DATABASE_URL;
 
-async function runHere(): Promise<number> {
-  const [{ createKernel }, { runCommand }] = await Promise.all([import('../kernel/index.js'), import('./commands.js')]);
+async function run(): Promise<number> {
   const kernel = createKernel(optionsFrom(env));
   const subcommands = (serve: () => Promise<void>): Subcommand[] => [
     { name: 'serve', spec: { description: 'Serve the API and the web page.' }, load: async () => serve },
@@ -27,6 +26,12 @@ async function runHere(): Promise<number> {
       from,
     );
   try {
+    const isLocal = kernel.contributions
+      .list('cli')
+      .some(({ name, spec }) => spec.local && `${argv.join(' ')} `.startsWith(`${name} `));
+    const relayedCode =
+      isEmbedded && !isLocal && argv[0] !== 'serve' ? await sendCommand(homeOf(env), argv, terminal) : undefined;
+    if (relayedCode !== undefined) return relayedCode;
     // Only a command that no bundled plugin has is worth opening the database to look for.
     const known = subcommands(async () => undefined).map(({ name }) => name.split(' ')[0]);
     if (/^[a-z]/.test(argv[0] ?? '') && ![...known, 'help'].includes(argv[0])) await kernel.contributions.reload();
@@ -55,8 +60,7 @@ async function serve(kernel: Kernel, relayed: Parameters<typeof acceptCommands>[
 }
 
 try {
-  const relayedCode = isEmbedded && argv[0] !== 'serve' ? await sendCommand(homeOf(env), argv, terminal) : undefined;
-  process.exitCode = relayedCode ?? (await runHere());
+  process.exitCode = await run();
 } catch (error) {
   terminal.err(`ffai: ${(error as Error).message}\n`);
   process.exitCode = 1;

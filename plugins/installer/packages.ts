@@ -24,7 +24,9 @@ export function packagesIn({ database, settings, log }: Pick<Services, 'database
   async function fetchFiles(id: string, digest: string): Promise<void> {
     prepare(cache);
     if (holds(join(cache, digest), digest)) return;
-    const [row] = await database.unscoped().query<{ archive: Uint8Array }>('select archive from packages where id = $1', [id]);
+    const [row] = await database
+      .unscoped()
+      .query<{ archive: Uint8Array }>('select archive from packages where digest = $1 limit 1', [digest]);
     try {
       unpack(row!.archive, digest, join(cache, digest));
     } catch (err) {
@@ -38,11 +40,13 @@ export function packagesIn({ database, settings, log }: Pick<Services, 'database
       const entries: Record<string, LockEntry> = {};
       const rows = await database
         .unscoped()
-        .query<{ id: string; digest: string; grants: string[] }>('select id, digest, grants from packages order by position');
-      for (const { id, digest, grants } of rows) {
+        .query<{ id: string; digest: string; runtime: LockEntry['runtime']; grants: string[] }>(
+          'select distinct on (position) id, digest, runtime, grants from packages order by position, version desc',
+        );
+      for (const { id, digest, runtime, grants } of rows) {
         if (!checked.has(digest)) await fetchFiles(id, digest);
         checked.add(digest);
-        entries[id] = { source: join(cache, digest), runtime: 'process', digest, grants };
+        entries[id] = { source: join(cache, digest), runtime, digest, grants };
       }
       return entries;
     },

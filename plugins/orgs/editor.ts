@@ -234,8 +234,11 @@ export class Editor implements MemberEditor {
 
   #overreach(changer: Member, change: MemberChange, before?: MemberRecord): Problem | undefined {
     const after = { groups: {}, ...before, ...this.#tidy(change) } as MemberRecord;
+    // Whoever manages members can give others what plugins give every member, or each new plugin would stop them.
+    const giver =
+      before?.id === changer.id ? changer : { ...changer, permissions: [...changer.permissions, ...this.structure.usual] };
     const beyond = [before, after]
-      .map((record) => record?.roles && rightBeyond(this.structure.memberOf(record), changer))
+      .map((record) => record?.roles && rightBeyond(this.structure.memberOf(record), giver))
       .find(Boolean);
     if (beyond) return new Problem(403, 'forbidden', `That member has or would have ${beyond}, which you do not.`);
     // Whoever sets these can sign in as the member.

@@ -23,6 +23,8 @@ export function builtInRoles(org: string, contributions: Contributions): Role[] 
 /** An organisation's roles and departments, which turn a member's record into their rights. */
 export class Structure {
   readonly roles: Map<string, Role>;
+  /** The permissions that plugins give every member, unless an admin has taken them from that role. */
+  readonly usual: readonly string[];
   readonly departments = new Map<string, Department>();
   readonly #children = new Map<string | null, Department[]>();
 
@@ -33,6 +35,8 @@ export class Structure {
 
   constructor(roles: readonly Role[], departments: readonly Department[]) {
     this.roles = new Map(roles.map((role) => [role.name, role]));
+    const declared = roles.find(({ name }) => name === 'member')!.permissions;
+    this.usual = declared.filter((code) => this.roles.get('member')!.permissions.includes(code));
     for (const department of departments) this.addDepartment(department);
   }
 

@@ -81,13 +81,11 @@ export class Envelope {
     // So that the key cannot be made twice, or replaced, before this commits.
     await store.query('select pg_advisory_xact_lock(3, hashtext($1))', [org]);
     const stored = await store.table(DataKeys).findOne({ org });
-    await store
-      .table(PrivateValues)
-      .upsert({
-        org,
-        label,
-        sealed: seal(stored ? this.#open(stored) : await this.#newKey(org, store), label, Buffer.from(JSON.stringify(value))),
-      });
+    await store.table(PrivateValues).upsert({
+      org,
+      label,
+      sealed: seal(stored ? this.#open(stored) : await this.#newKey(org, store), label, Buffer.from(JSON.stringify(value))),
+    });
   }
 
   async readPrivate<T>(org: string, label: string, transaction?: Store): Promise<T | undefined> {

@@ -54,6 +54,11 @@ export interface Isolates {
   script(org: string, name: string, source: string): Script;
 }
 
+export interface Builder {
+  /** Gives `use` a passing folder with the files that a server would run, from an author's folder or a tarball. */
+  withBuilt<T>(path: string, runtime: LockEntry['runtime'], use: (folder: string) => T | Promise<T>): Promise<T>;
+}
+
 export interface Packages {
   /** The lock entries of this installation's outside plugins, each with an absolute `source` that holds its files. */
   installed(): Promise<Record<string, LockEntry>>;

@@ -1,7 +1,7 @@
 import type { Audit, Trail, Verifier } from './audit.ts';
 import type { Database } from './database.ts';
 import type { Budget, Callers, Context, Orgs, Policy, Router, Secrets } from './guards.ts';
-import type { Contributions, Isolates, Keys, Log, Packages, Redaction, Settings } from './host.ts';
+import type { Builder, Contributions, Isolates, Keys, Log, Packages, Redaction, Settings } from './host.ts';
 import type { Journal, Sessions } from './journal.ts';
 import type { Blobs, Bus, ChatCompletions, Egress, Http, Jobs, Prices, Snapshots, Vault } from './platform.ts';
 import type { Directory, Identity, Notify } from './people.ts';
@@ -47,6 +47,7 @@ export interface AskedServices {
   blobs: Blobs;
   bus: Bus;
   packages: Packages;
+  builder: Builder;
 }
 
 /** Every service by name. A plugin adds its own by augmenting this interface. */

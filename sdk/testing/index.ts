@@ -55,6 +55,7 @@ export interface TestServer {
   readonly service: Kernel['service'];
   /** An admin of a new organisation, or a member of the one given. */
   addMember(options?: { org?: string; role?: string }): Promise<TestMember>;
+  clientFor(key: string): Client;
   stop(): Promise<void>;
 }
 
@@ -116,15 +117,26 @@ export async function startTestServer(options: TestOptions = {}): Promise<TestSe
       throw error;
     });
   const baseUrl = (await kernel.service('http')).url;
-  const operator = new Client({ baseUrl, key: env.FFAI_OPERATOR_KEY });
+  const clientFor = (key: string): Client => new Client({ baseUrl, key });
+  const operator = clientFor(env.FFAI_OPERATOR_KEY);
   const create = (path: string, body: object): Promise<{ id: string; key: string }> => operator.request('POST', path, body);
 
   const addMember: TestServer['addMember'] = async ({ org, role = org ? 'member' : 'admin' } = {}) => {
     org ??= (await create('/api/orgs', { name: 'Test organisation' })).id;
     const { id: member } = await create(`/api/orgs/${org}/members`, { email: `${randomUUID()}@example.com`, role });
     const { key } = await create(`/api/orgs/${org}/members/${member}/keys`, {});
-    return { caller: { org, member }, key, client: new Client({ baseUrl, key }) };
+    return { caller: { org, member }, key, client: clientFor(key) };
   };
 
-  return { url: baseUrl, model, operator, operatorKey: env.FFAI_OPERATOR_KEY, log, service: kernel.service, addMember, stop };
+  return {
+    url: baseUrl,
+    model,
+    operator,
+    operatorKey: env.FFAI_OPERATOR_KEY,
+    log,
+    service: kernel.service,
+    addMember,
+    clientFor,
+    stop,
+  };
 }

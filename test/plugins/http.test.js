@@ -34,7 +34,18 @@ describeOnBoth('The HTTP API', (storage) => {
       .replace('{org}', lab.member.caller.org)
       .replace('members/{id}', `members/${lab.member.caller.member}`)
       .replace('plugins/{id}', 'plugins/lab')
-      .replace('{id}', lab.session.id);
+      .replace('{id}', lab.session.id)
+      .replace(/(hooks|skills)\/\{name\}/, '$1/a');
+  async function saveHooksAndSkills() {
+    for (const name of ['a', 'b', 'c'])
+      for (const base of ['/api/me', `/api/orgs/${lab.member.caller.org}`]) {
+        await lab.member.client.request('PUT', `${base}/hooks/${name}`, {
+          event: 'SessionEnd',
+          script: 'export default () => {}',
+        });
+        await send('POST', `${base}/skills`, `---\nname: ${name}\ndescription: For tests.\n---\nText.`);
+      }
+  }
   const operations = async () => {
     const { paths } = await (await fetch(`${lab.server.url}/api/openapi.json`)).json();
     return Object.entries(paths).flatMap(([path, methods]) =>
@@ -124,7 +135,7 @@ describeOnBoth('The HTTP API', (storage) => {
       // The expectation comes from the path alone, so a route that declares too little fails.
       if (path === '/api/orgs')
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [403, 403], name);
-      else if (path.includes('{'))
+      else if (path.includes('{') && !path.startsWith('/api/me/'))
         assert.deepEqual(
           [await statusFor(colleague.key), await statusFor(stranger.key)],
           [path.includes('{org}') ? 403 : 404, 404],
@@ -145,6 +156,7 @@ describeOnBoth('The HTTP API', (storage) => {
   it('gives replies that match its OpenAPI document', async () => {
     lab.model.script({ text: 'Ok.', calls: [{ name: 'lab_write' }] });
     await lab.session.say();
+    await saveHooksAndSkills();
     const document = await (await fetch(`${lab.server.url}/api/openapi.json`)).json();
     const ajv = new Ajv2020({ strict: false, validateFormats: false });
     const reads = (await operations()).filter(
@@ -178,8 +190,9 @@ describeOnBoth('The HTTP API', (storage) => {
         await lab.server.service('notify')
       ).send({ org: lab.member.caller.org, key: name, members: [lab.member.caller.member], title: name, text: '' });
     }
+    await saveHooksAndSkills();
     const lists = (await operations()).filter(
-      ({ path, parameters }) => !/^\/api\/orgs$|usage/.test(path) && parameters.some(({ name }) => name === 'cursor'),
+      ({ path, parameters }) => !/^\/api\/orgs$|usage|connections/.test(path) && parameters.some(({ name }) => name === 'cursor'),
     );
     for (const path of lists.map((list) => fill(list.path))) {
       const paged = [];

@@ -3,7 +3,8 @@ import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { envOf, ffai, fixture, serve } from '../support/process.js';
 import { anyStorage, describeOnBoth, newFolder } from '../support/storage.js';
-import { sessionOf } from '../support/turns.js';
+import { pluginFolder, tool } from '../support/plugins.js';
+import { sessionOf, until } from '../support/turns.js';
 
 function greeter(greeting, fields, files = {}) {
   const folder = newFolder();
@@ -49,9 +50,9 @@ describeOnBoth('The command line', (storage) => {
 
   it('adds one while the server runs, off until it is enabled, and replaces it', async () => {
     assert.equal((await ffai(env, 'plugin', 'add', greeter('Hello'), '--trust')).code, 0);
-    assert.match((await ffai(env, 'plugin', 'list')).out, /^greeter +1\.0\.0 +[0-9a-f]{12} +off +Greets\.$/m);
+    assert.match((await ffai(env, 'plugin', 'list')).out, /^greeter +1\.0\.0 +[0-9a-f]{12} +off +process +Greets\.$/m);
     member = await server.addMember();
-    assert.equal(await greet(), undefined);
+    assert.equal((await greet()).code, 'unknown_tool');
     member = await server.addMember({ greeter: {} });
     assert.equal(await greet(), 'Hello');
     const contributes = {
@@ -66,7 +67,9 @@ describeOnBoth('The command line', (storage) => {
 
   it('refuses a plugin that is not trusted or not sound, and keeps the one before', async () => {
     const REFUSED = [
-      [[greeter('No')], /Pass --trust/],
+      [[greeter('No', { uses: ['database'] })], /is not open to a sandboxed plugin/],
+      [[greeter('No', { sdk: 2 })], /sdk/],
+      [[greeter('No'), '--sha256', '00'], /not the one expected/],
       [[join(newFolder(), 'nothing'), '--trust'], /plugin\.json: the file does not exist/],
       [[greeter('No', { id: 'policy' }), '--trust'], /\/id "policy" is taken/],
       [[greeter('No', { config: { type: 'obect' } }), '--trust'], /plugin\.json: \/config\/type must be "array" or/],
@@ -85,6 +88,29 @@ describeOnBoth('The command line', (storage) => {
     }
     member = await server.addMember({ greeter: {} });
     assert.equal(await greet(), 'Hi');
+  });
+
+  it('upgrades a sandboxed plugin under a running call, asks for new grants, rolls back and removes', async () => {
+    const version = (text, more) =>
+      pluginFolder(
+        { id: 'slow', contributes: { tools: { say: tool() } }, ...more },
+        `export default () => ({ tools: { say: ({ ms = 0 }) => new Promise((done) => setTimeout(done, ms, '${text}')) } });`,
+      );
+    const plugin = (...args) => ffai(env, 'plugin', ...args);
+    assert.match((await plugin('upgrade', version('one'))).err, /No plugin "slow"/);
+    assert.match((await plugin('add', version('one'))).out, /as a sandboxed plugin.*\nIt is granted: effect:read\./);
+    const { client } = await server.addMember({ slow: {} });
+    const say = async (ms = 0, onEvent) => (await sessionOf(client).say(`call slow_say {"ms": ${ms}}`, {}, onEvent)).outputs[0];
+    const second = version('two', { uses: ['store'] });
+    assert.match((await plugin('upgrade', second)).err, /asks for more: store\. Pass --grant/);
+    assert.equal(await say(), 'one');
+    assert.equal(await say(4000, ({ type }) => type === 'tool_use' && plugin('upgrade', second, '--grant')), 'one');
+    await until(async () => (await say()) === 'two');
+    assert.equal((await plugin('rollback', 'slow')).code, 0);
+    await until(async () => (await say()) === 'one');
+    assert.match((await plugin('rollback', 'slow')).err, /no earlier version/);
+    assert.equal((await plugin('remove', 'slow')).code, 0);
+    await until(async () => (await say()).code === 'unknown_tool');
   });
 
   it('runs the pinned bytes, whatever happens to the copy in the data folder', async () => {

@@ -228,7 +228,7 @@ describe('Rights', () => {
     await run(lab.member, 'read');
     assert.deepEqual(
       lab.model.requests[0].tools.map(({ name }) => name),
-      ['blobs_read', 'ask_user', 'modes_exit_plan'],
+      ['blobs_read', 'ask_user', 'modes_exit_plan', 'tools_search', 'tools_call', 'skills_load'],
     );
     await refused(rule('revoke', 'ask_user'), 409, 'tool_essential');
     for (const request of [

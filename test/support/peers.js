@@ -58,3 +58,15 @@ export async function signInWith(url, link) {
   const cookie = response.headers.get('set-cookie')?.split(';')[0];
   return { status: response.status, cookie, me: () => fetch(`${url}/api/me`, { headers: { cookie } }) };
 }
+
+/** It records each request, and answers with the JSON that the function given to `answerWith` returns for it. */
+export async function startApi() {
+  const api = { requests: [], answer: () => ({}), answerWith: (answer) => (api.answer = answer) };
+  const server = createServer(async (request, response) => {
+    const seen = { method: request.method, url: request.url, headers: request.headers, body: await text(request) };
+    api.requests.push(seen);
+    response.setHeader('content-type', 'application/json').end(JSON.stringify(await api.answer(seen, response)));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return Object.assign(api, { host: `127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() });
+}

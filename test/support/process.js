@@ -26,7 +26,7 @@ export const ffai = (env, ...args) =>
   );
 
 /** A server that keeps its address across `kill` and `start`. `prefix` runs it under another program. */
-export async function serve(env, prefix = []) {
+export async function serve(env, prefix = [], command = COMMAND) {
   const port = await freePort();
   const baseUrl = `http://127.0.0.1:${port}`;
   let child;
@@ -36,7 +36,7 @@ export async function serve(env, prefix = []) {
     operator: new Client({ baseUrl, key: OPERATOR_KEY }),
     client: ({ key }) => new Client({ baseUrl, key }),
     async start() {
-      const [program, ...args] = [...prefix, process.execPath, COMMAND, 'serve'];
+      const [program, ...args] = [...prefix, process.execPath, command, 'serve'];
       child = spawn(program, args, { env: { ...env, PORT: port } });
       exited = once(child, 'exit');
       [server.out, server.err] = ['', ''];
