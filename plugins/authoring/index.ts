@@ -24,7 +24,6 @@ export default definePlugin<'contributions'>(({ contributions }) => {
       rmSync(into, { recursive: true, force: true });
       await buildInto(into, folder, main, runtime);
     }
-    if (!existsSync(join(into ?? folder, main))) throw new Error(`/main is "${main}", and ${folder} has no such file.`);
     return inspected;
   }
 

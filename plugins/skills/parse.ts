@@ -82,7 +82,7 @@ export function parseSkill(file: string, bytes: Uint8Array, folder?: string): Pa
     whenToUse: typeof fields.whentouse === 'string' ? fields.whentouse : undefined,
     isUserInvocable: !isFalse(fields.userinvocable),
     isModelInvocable: isFalse(fields.disablemodelinvocation ?? false),
-    allowedTools: fields.allowedtools == null ? undefined : listOf(fields.allowedtools),
+    ...(fields.allowedtools != null && { allowedTools: listOf(fields.allowedtools) }),
     requires: { tools: listOf(tools), permissions: listOf(permissions) },
     warnings: warnings.filter((warning): warning is string => typeof warning === 'string' && warning !== ''),
   };

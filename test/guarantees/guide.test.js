@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { envOf, serve } from '../support/process.js';
 import { newFolder } from '../support/storage.js';
@@ -12,14 +13,19 @@ const ROOT = join(import.meta.dirname, '../..');
 const STEPS = readFileSync(join(ROOT, 'docs/plugins.md'), 'utf8').split('```sh\n')[1].split('\n```')[0];
 
 describe("The author's guide, against the packed package", function () {
-  this.timeout(420_000);
+  this.timeout(240_000);
   let folder, env, server, command;
   const sh = async (script, cwd = folder) =>
     (await promisify(execFile)('bash', ['-eo', 'pipefail', '-c', script], { cwd, env })).stdout;
   const edit = (from, to) =>
     writeFileSync(join(folder, 'tickets/index.ts'), readFileSync(join(folder, 'tickets/index.ts'), 'utf8').replace(from, to));
   before(async () => {
-    folder = newFolder();
+    // Node.js 20 compiles the sandbox, which takes a minute. The install finds this checkout's build above it instead.
+const above = newFolder();
+folder = join(above, 'empty');
+for (const made of [folder, join(above, 'node_modules')]) mkdirSync(made);
+const sandbox = createRequire(join(ROOT, `.sandbox/node${parseInt(process.versions.node)}/`)).resolve('isolated-vm/package.json');
+symlinkSync(dirname(sandbox), join(above, 'node_modules/isolated-vm'));
     // What `npm test` tells its own scripts would mislead the npm of the guide.
     const outer = Object.entries(process.env).filter(
       ([name]) => !/^(npm_(package|lifecycle|config_(local_)?prefix)|FFAI_|DATABASE_URL)/.test(name),
@@ -51,7 +57,8 @@ describe("The author's guide, against the packed package", function () {
 
   it('reloads on save, and does not compile a wrong return type', async () => {
     const child = spawn(process.execPath, [command, 'plugin', 'dev', 'tickets'], { cwd: folder, env });
-    let out = '';
+    const exited = once(child, 'exit');
+let out = '';
     child.stdout.on('data', (text) => (out += text));
     try {
       await until(() => out.includes('Ready'));
@@ -63,8 +70,8 @@ describe("The author's guide, against the packed package", function () {
       await until(() => out.includes('does not compile'));
     } finally {
       child.stdin.end();
-      await once(child, 'exit');
-    }
+      await exited;
+ }
     await assert.rejects(sh('npx ffai plugin check tickets'), /does not compile[^]*greeting/);
   });
 });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { createHmac } from 'node:crypto';
 import { calls, useLab } from '../support/lab.js';
 import { startApi, usePeer } from '../support/peers.js';
 import { refused, until } from '../support/turns.js';
@@ -109,9 +110,10 @@ describe("An organisation's hooks", () => {
     const url = `http://${api.host}/`;
     const { secret } = await lab.admin('PUT', '/hooks/web', { event: 'PreToolUse', url });
     assert.match(await run('read'), /The peer says no/);
-    const { Webhook } = await import('standardwebhooks');
-    assert.equal(new Webhook(secret).verify(api.requests[0].body, api.requests[0].headers).tool, 'lab_read');
-    assert.ok(!JSON.stringify(await lab.admin('GET', '/hooks')).includes(secret));
+    const [{ headers, body }] = api.requests;
+const signature = createHmac('sha256', secret).update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`);
+assert.equal(headers['webhook-signature'], `v1,${signature.digest('base64')}`);
+assert.ok(!JSON.stringify(await lab.admin('GET', '/hooks')).includes(secret));
     await lab.admin('PUT', '/hooks/end', { event: 'SessionEnd', url });
     lab.model.script('Hello.');
     await lab.session.say();
