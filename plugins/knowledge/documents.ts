@@ -1,0 +1,110 @@
+// The routes that upload, list and delete documents.
+import { randomUUID } from 'node:crypto';
+import { Problem, holds, notFound, pageOf, type Handlers, type RouteRequest, type Services } from 'ffai-agent/sdk';
+import { READABLE, audienceOf, readerOf } from './audience.ts';
+import { addPassages, purge, sweep } from './indexing.ts';
+import { passagesOf } from './passages.ts';
+
+const MOST_DOCUMENTS = 10_000;
+const MOST_PASSAGES = 250_000;
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+const SHOWN = `id, name, bytes, passages, permission, roles, departments::text[] as departments,
+  to_char(created_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as "createdAt"`;
+
+export type Used = Pick<Services, 'database' | 'extract' | 'directory' | 'audit'>;
+
+const taken = (name: string): Problem =>
+  new Problem(
+    409,
+    'already_exists',
+    `There is already a document named ${JSON.stringify(name)}. Delete it first, or choose another name.`,
+  );
+
+function nameIn({ query }: RouteRequest): string {
+  const name = query.name?.trim().toWellFormed().normalize();
+  if (name && !/\p{Cc}/u.test(name)) return name;
+  throw new Problem(400, 'invalid_name', "Give the file's name, without control characters, as in ?name=handbook.pdf.");
+}
+
+export function documentRoutes({ database, extract, directory, audit }: Used): Handlers['routes'] {
+  const queues = new Map<string, Promise<unknown>>();
+
+  /** An organisation's uploads take turns, so that it cannot occupy every thread that reads files. */
+  async function inTurn<T>(org: string, work: () => Promise<T>): Promise<T> {
+    const turn = (queues.get(org) ?? Promise.resolve()).then(work, work);
+    queues.set(org, turn);
+    return turn.finally(() => queues.get(org) === turn && queues.delete(org));
+  }
+
+  async function checkRoom(org: string, name: string, more: number): Promise<void> {
+    const [held] = await database.unscoped().query<{ documents: number; passages: number | null; isTaken: boolean | null }>(
+      `select count(*)::integer as documents, sum(passages)::integer as passages, bool_or(name = $2) as "isTaken"
+      from knowledge_documents where org = $1 and ready`,
+      [org, name],
+    );
+    if (held!.isTaken) throw taken(name);
+    if (held!.documents < MOST_DOCUMENTS && (held!.passages ?? 0) + more <= MOST_PASSAGES) return;
+    const [documents, passages] = [MOST_DOCUMENTS, MOST_PASSAGES].map((most) => most.toLocaleString('en'));
+    throw new Problem(409, 'knowledge_full', `There can be ${documents} documents and ${passages} passages. Delete some first.`);
+  }
+
+  async function upload(request: RouteRequest): Promise<unknown> {
+    const [store, org, id, name] = [database.unscoped(), request.org.id, randomUUID(), nameIn(request)];
+    const bytes = await request.bytes();
+    const { permission, roles, departments } = await audienceOf(request, directory);
+    const passages = [...passagesOf(await extract.sections(name, bytes, request.query.charset))];
+    await checkRoom(org, name, passages.length);
+    await sweep(store, org);
+    await store.query(
+      `insert into knowledge_documents (id, org, name, permission, roles, departments, bytes, passages)
+      values ($1, $2, $3, $4, $5::text[], $6::text[]::uuid[], $7, $8)`,
+      [id, org, name, permission, roles, departments, bytes.length, passages.length],
+    );
+    try {
+      const words = await addPassages(store, { org, id, name }, passages);
+      return await store.transaction(async (inside) => {
+        const [document] = await inside.query(
+          `update knowledge_documents set ready = true, words = $2 where id = $1 returning ${SHOWN}`,
+          [id, words],
+        );
+        const payload = { id, name, permission, roles: [...roles], departments: [...departments] };
+        await audit.append({ org, actor: request.actor, type: 'knowledge.uploaded', payload }, inside);
+        return document;
+      });
+    } catch (error) {
+      // The commit may have succeeded though its answer was lost.
+      await store.query('update knowledge_documents set ready = false where id = $1', [id]);
+      await purge(store, org, id);
+      throw (error as { code?: string }).code === '23505' ? taken(name) : error;
+    }
+  }
+
+  return {
+    upload: (request) => inTurn(request.org.id, () => upload(request)),
+
+    async list({ org, principal, page }) {
+      const isLimited = principal?.kind === 'member' && !holds(principal.member, 'knowledge.manage');
+      const rows = await database.unscoped().query<{ id: string }>(
+        `select ${SHOWN} from knowledge_documents
+        where org = $1 and ready and ${READABLE} and ($3::uuid is null or id > $3) order by id limit $4`,
+        [org.id, isLimited ? readerOf(principal.member) : null, page.cursor ?? null, page.limit + 1],
+      );
+      return pageOf(rows, page.limit, ({ id }) => id);
+    },
+
+    async remove({ org: { id: org }, params, actor }) {
+      const [store, id] = [database.unscoped(), params.id!];
+      if (!UUID.test(id)) throw notFound('document');
+      await store.transaction(async (inside) => {
+        const [payload] = await inside.query<{ id: string; name: string }>(
+          'update knowledge_documents set ready = false where org = $1 and id = $2 and ready returning id, name',
+          [org, id],
+        );
+        if (!payload) throw notFound('document');
+        await audit.append({ org, actor, type: 'knowledge.deleted', payload }, inside);
+      });
+      await purge(store, org, id);
+      await sweep(store, org);
+    },
+  };
+}
