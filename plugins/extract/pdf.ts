@@ -15,5 +15,8 @@ export async function readPdf(bytes: Uint8Array): Promise<Section[]> {
     page.cleanup();
   }
   if (sections.some(({ text }) => text.trim())) return sections;
-  throw unreadable('The PDF holds no text, so it is probably scanned. Run text recognition (OCR) on it first.', 'no_text');
+  throw unreadable(
+    'The PDF holds no text, so it is probably scanned. Run text recognition (OCR) on it first. If its text can be selected, save it again with its fonts embedded.',
+    'no_text',
+  );
 }

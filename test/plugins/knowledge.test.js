@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { docx, pdf, xlsx } from '../support/documents.js';
 import { calls, useLab } from '../support/lab.js';
 import { describeOnBoth } from '../support/storage.js';
@@ -70,7 +71,21 @@ describe('Reading documents', () => {
   });
 
   const lockedOffice = () => Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.from('EncryptedPackage', 'utf16le')]);
+  function understated() {
+    const file = Buffer.from(docx([[' '.repeat(51 * 2 ** 20)]]));
+    file.writeUInt32LE(1000, file.lastIndexOf('PK\x01\x02') + 24);
+    return file;
+  }
+  function farCell() {
+    const [parts, path] = [unzipSync(xlsx({ A: [['a'], ['b']] })), 'xl/worksheets/sheet1.xml'];
+    return zipSync({
+      ...parts,
+      [path]: strToU8(strFromU8(parts[path]).replace('r="2"', 'r="1048576"').replace('A2', 'XFD1048576')),
+    });
+  }
   const REFUSED = {
+    'a zip bomb that understates its size': ['a.docx', understated, 'invalid_file', /damaged/],
+    'a sheet that would fill the memory': ['a.xlsx', farCell, 'file_too_large', /memory/],
     'a scanned PDF': ['a.pdf', () => pdf(['']), 'no_text', /scanned/],
     'an encrypted PDF': ['a.pdf', () => pdf(['Secret'], { isLocked: true }), 'encrypted_file', /password/],
     'an encrypted Office file': ['a.xlsx', lockedOffice, 'encrypted_file', /password/],
