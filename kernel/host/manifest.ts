@@ -29,11 +29,9 @@ export const manifestFile = (folder: string): string => join(folder, 'plugin.jso
 export function fileBeside(folder: string, path: string, field: string): string {
   const file = resolve(folder, path);
   const inside = relative(folder, file);
-  if (inside.startsWith('..') || isAbsolute(inside) || !existsSync(file)) {
-    throw fileError(
-      manifestFile(folder),
-      `${field} names "${path}", which is not a file in the plugin's folder. Correct it, or build the plugin first.`,
-    );
+  // An author's folder has the TypeScript that the module will be built from.
+  if (inside.startsWith('..') || isAbsolute(inside) || ![file, file.replace(/\.(m?)js$/, '.$1ts')].some(existsSync)) {
+    throw fileError(manifestFile(folder), `${field} names "${path}", which is not a file in the plugin's folder. Correct it.`);
   }
   return file;
 }

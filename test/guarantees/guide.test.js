@@ -21,11 +21,13 @@ describe("The author's guide, against the packed package", function () {
     writeFileSync(join(folder, 'tickets/index.ts'), readFileSync(join(folder, 'tickets/index.ts'), 'utf8').replace(from, to));
   before(async () => {
     // Node.js 20 compiles the sandbox, which takes a minute. The install finds this checkout's build above it instead.
-const above = newFolder();
-folder = join(above, 'empty');
-for (const made of [folder, join(above, 'node_modules')]) mkdirSync(made);
-const sandbox = createRequire(join(ROOT, `.sandbox/node${parseInt(process.versions.node)}/`)).resolve('isolated-vm/package.json');
-symlinkSync(dirname(sandbox), join(above, 'node_modules/isolated-vm'));
+    const above = newFolder();
+    folder = join(above, 'empty');
+    for (const made of [folder, join(above, 'node_modules')]) mkdirSync(made);
+    const sandbox = createRequire(join(ROOT, `.sandbox/node${parseInt(process.versions.node)}/`)).resolve(
+      'isolated-vm/package.json',
+    );
+    symlinkSync(dirname(sandbox), join(above, 'node_modules/isolated-vm'));
     // What `npm test` tells its own scripts would mislead the npm of the guide.
     const outer = Object.entries(process.env).filter(
       ([name]) => !/^(npm_(package|lifecycle|config_(local_)?prefix)|FFAI_|DATABASE_URL)/.test(name),
@@ -58,7 +60,7 @@ symlinkSync(dirname(sandbox), join(above, 'node_modules/isolated-vm'));
   it('reloads on save, and does not compile a wrong return type', async () => {
     const child = spawn(process.execPath, [command, 'plugin', 'dev', 'tickets'], { cwd: folder, env });
     const exited = once(child, 'exit');
-let out = '';
+    let out = '';
     child.stdout.on('data', (text) => (out += text));
     try {
       await until(() => out.includes('Ready'));
@@ -71,7 +73,7 @@ let out = '';
     } finally {
       child.stdin.end();
       await exited;
- }
+    }
     await assert.rejects(sh('npx ffai plugin check tickets'), /does not compile[^]*greeting/);
   });
 });

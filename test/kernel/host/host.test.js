@@ -45,7 +45,7 @@ describe('The plugin host at boot', () => {
     [{ id: 'My Plugin' }, /\/id must match .*Lower-case letters/],
     [{ sdk: 2 }, /\/sdk must be 1\./],
     [{ contribute: {} }, /\/contribute is not a known field\. Use only: .*contributes/],
-    [{ main: 'missing.js' }, /\/main names "missing\.js".*build the plugin first/],
+    [{ main: 'missing.js' }, /\/main names "missing\.js".*not a file/],
     [{ main: '../outside.js' }, /\/main names .* not a file in the plugin's folder/],
     [{ contributes: { tool: { open: TOOL } } }, /\/contributes\/tool is not a contribution point\. Use one of: tools/],
     [
