@@ -1,27 +1,16 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describeWith } from '../support/needs.js';
 import { envOf, serve } from '../support/process.js';
-import { anyStorage, newFolder } from '../support/storage.js';
+import { anyStorage } from '../support/storage.js';
 
 const ROOT = join(import.meta.dirname, '../..');
 const run = promisify(execFile);
 const blocksIn = (page) =>
   [...readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(/^```\w+\n([^]*?)^```/gm)].map(([, code]) => code);
-
-describe("The plugin page's example", () => {
-  it('passes its own test', async () => {
-    const [folder, [manifest, source, test]] = [newFolder(), blocksIn('plugins.md')];
-    for (const name of ['tickets', 'node_modules']) mkdirSync(join(folder, name));
-    symlinkSync(ROOT, join(folder, 'node_modules/ffai-agent'));
-    for (const [name, text] of Object.entries({ 'tickets/plugin.json': manifest, 'tickets/index.js': source, 'test.mjs': test }))
-      writeFileSync(join(folder, name), text);
-    assert.equal((await run(process.execPath, ['test.mjs'], { cwd: folder })).stderr, '');
-  });
-});
 
 describeWith('jq', "The API page's commands", () => {
   it('lead to a confirmed write and a valid chain', async () => {

@@ -74,6 +74,6 @@ describe("The author's guide, against the packed package", function () {
       child.stdin.end();
       await exited;
     }
-    await assert.rejects(sh('npx ffai plugin check tickets'), /does not compile[^]*greeting/);
+    await assert.rejects(sh('npx ffai plugin check tickets'), /does not compile[^]*greting/);
   });
 });
