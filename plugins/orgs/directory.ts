@@ -4,7 +4,7 @@ import { Editor } from './editor.ts';
 import { Members, Orgs } from './entities.ts';
 import { createOrg } from './organisations.ts';
 import { Structure, type Used } from './structure.ts';
-import { withPlugin } from './switches.ts';
+import { setPlugin, withPlugin } from './switches.ts';
 
 export function directoryIn(used: Used): Directory {
   const { database, contributions } = used;
@@ -16,6 +16,16 @@ export function directoryIn(used: Used): Directory {
     isEmpty: () => isEmpty(database.unscoped()),
     edit: (org, by, work) => Editor.edit(used, org, by, work),
     withPlugin: (org, plugin, change) => withPlugin(used, org, plugin, change),
+    setPlugin: (org, plugin, change, by) => setPlugin(used, org, plugin, change, by),
+
+    async create(name, by, alongside) {
+      const org = randomUUID();
+      await Editor.edit(used, org, by, async (editor) => {
+        await createOrg(editor, org, name);
+        await alongside?.(org, editor.store);
+      });
+      return org;
+    },
 
     async markJoined({ org, member }, transaction) {
       const sql =

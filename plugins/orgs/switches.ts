@@ -1,5 +1,5 @@
 import { Problem, changedFields, leavesOf, mapLeaves, notFound, pageByName, referenceIn } from 'ffai-agent/sdk';
-import type { Handlers, JsonObject, Org, PluginChange, PluginInfo, PluginSetting } from 'ffai-agent/sdk';
+import type { Changer, Handlers, JsonObject, Org, PluginChange, PluginInfo, PluginSetting } from 'ffai-agent/sdk';
 import { MARKER, shownConfig, withoutSecrets } from './config.ts';
 import { Editor } from './editor.ts';
 import { PluginSettings } from './entities.ts';
@@ -55,6 +55,25 @@ export async function withPlugin(used: Used, org: Org, name: string, change: Plu
   return { ...org, plugins: new Map(org.plugins).set(name, { ...setting, setBy: 'system', setAt: new Date().toISOString() }) };
 }
 
+export async function setPlugin(used: Used, org: string, name: string, change: PluginChange, by: Changer): Promise<void> {
+  const [plugin, known] = [await pluginNamed(used, name), await used.secrets.of(org)];
+  await Editor.edit(used, org, by, async (editor) => {
+    const table = editor.store.table(PluginSettings);
+    const before = (await table.findOne({ plugin: plugin.id }))?.config ?? {};
+    const { secrets, ...setting } = settingAfter(plugin, before, change, editor.structure, known);
+    for (const [name, value] of secrets) await used.vault.put(org, name, value, by.actor, editor.store);
+    await table.upsert({ org, plugin: plugin.id, ...setting, setBy: by.actor, setAt: new Date() });
+    const values = leavesOf(shownConfig(setting.config, used.redaction, known));
+    const changed = changedFields(before, setting.config).map((field) => ({ field, to: values.get(field) ?? null }));
+    editor.record('plugin.set', {
+      plugin: plugin.id,
+      enabled: setting.enabled,
+      pilotRoles: setting.pilotRoles,
+      changed,
+    });
+  });
+}
+
 const stateOf = (plugin: PluginInfo, enabled: boolean, pilotRoles: readonly string[] = []): JsonObject & { id: string } => ({
   id: plugin.id,
   version: plugin.manifest.version,
@@ -84,22 +103,8 @@ export const switchRoutes = (used: Used): Handlers['routes'] => ({
 
   async setPlugin(request) {
     const [org, plugin] = [request.org.id, await pluginNamed(used, request.params.id!)];
-    const [change, known] = [await request.body<PluginChange>(), await used.secrets.of(org)];
-    await Editor.edit(used, org, request, async (editor) => {
-      const table = editor.store.table(PluginSettings);
-      const before = (await table.findOne({ plugin: plugin.id }))?.config ?? {};
-      const { secrets, ...setting } = settingAfter(plugin, before, change, editor.structure, known);
-      for (const [name, value] of secrets) await used.vault.put(org, name, value, request.actor, editor.store);
-      await table.upsert({ org, plugin: plugin.id, ...setting, setBy: request.actor, setAt: new Date() });
-      const values = leavesOf(shownConfig(setting.config, used.redaction, known));
-      const changed = changedFields(before, setting.config).map((field) => ({ field, to: values.get(field) ?? null }));
-      editor.record('plugin.set', {
-        plugin: plugin.id,
-        enabled: setting.enabled,
-        pilotRoles: setting.pilotRoles,
-        changed,
-      });
-    });
+    const change = await request.body<PluginChange>();
+    await setPlugin(used, org, plugin.id, change, request);
     return stateOf(plugin, change.enabled, change.pilotRoles);
   },
 });

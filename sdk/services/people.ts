@@ -58,6 +58,8 @@ export interface Directory {
   isEmpty(): Promise<boolean>;
   /** Creates the first organisation with an admin, inside the caller's transaction. Nothing if there is one already. */
   found(admin: Pick<MemberChange, 'language' | 'timeZone'>, transaction: Store): Promise<Caller | undefined>;
+  /** Creates an organisation without members, and returns its id. `alongside` runs in the same transaction. */
+  create(name: string, by: Changer, alongside?: (org: string, transaction: Store) => Promise<void>): Promise<string>;
   /** The memberships of an email address that are not suspended, or without one the first admin. */
   memberships(email?: string): Promise<Caller[]>;
   members(org: string, where: Where<MemberRecord>): Promise<MemberRecord[]>;
@@ -68,6 +70,8 @@ export interface Directory {
   edit<T>(org: string, by: Changer, work: (editor: MemberEditor) => Promise<T>): Promise<T>;
   /** The organisation as it would be after this change to a plugin, which is checked and not made. */
   withPlugin(org: Org, plugin: string, change: PluginChange): Promise<Org>;
+  /** Makes that change, and audits it. */
+  setPlugin(org: string, plugin: string, change: PluginChange, by: Changer): Promise<void>;
 }
 
 export interface PluginChange {

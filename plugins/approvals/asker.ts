@@ -1,0 +1,23 @@
+// Who asks, in one shape for a tool call and a REST request. Nothing in it comes from their input.
+import { randomUUID } from 'node:crypto';
+import { Problem, type Member, type RouteRequest, type ToolCall } from 'ffai-agent/sdk';
+
+export interface Asker {
+  readonly org: string;
+  readonly member: Member;
+}
+
+export const askerOfCall = ({ org, member }: ToolCall): Asker => ({ org: org.id, member });
+
+export function askerOfRequest({ principal }: RouteRequest): Asker {
+  if (principal?.kind !== 'member') throw new Problem(403, 'forbidden', "This needs a member's key.");
+  return { org: principal.org.id, member: principal.member };
+}
+
+/** A request without the header is never taken for a retry. */
+export function idempotencyKeyOf({ raw }: RouteRequest): string {
+  const key = String(raw.headers['idempotency-key'] ?? randomUUID());
+  if (key.length < 1 || key.length > 255)
+    throw new Problem(400, 'invalid_header', 'Idempotency-Key must have 1 to 255 characters.');
+  return key;
+}

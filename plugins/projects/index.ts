@@ -1,0 +1,34 @@
+// Each tool and its route hand over to the same method of `Projects`.
+import { definePlugin, notFound, type RouteRequest } from 'ffai-agent/sdk';
+import { askerOfCall, askerOfRequest, idempotencyKeyOf } from './asker.ts';
+import { Projects, type NewProject, type ProjectChange, type ProjectSearch, type Used } from './projects.ts';
+import { addSamples } from './samples.ts';
+
+function numberIn({ params: { number = '' } }: RouteRequest): number {
+  if (!/^[1-9]\d{0,8}$/.test(number)) throw notFound('project');
+  return Number(number);
+}
+
+export default definePlugin<keyof Used>((used) => {
+  const projects = new Projects(used);
+  return {
+    tools: {
+      search: (input: ProjectSearch, call) => projects.search(askerOfCall(call), input),
+      get: ({ number }: { number: number }, call) => projects.get(askerOfCall(call), number),
+      create: (input: NewProject, call) => projects.create(askerOfCall(call), input, call.idempotencyKey),
+      update: ({ number, ...change }: ProjectChange & { number: number }, call) =>
+        projects.update(askerOfCall(call), number, change),
+    },
+    routes: {
+      search: (request) => projects.search(askerOfRequest(request), { ...request.query, ...request.page }),
+      get: (request) => projects.get(askerOfRequest(request), numberIn(request)),
+      create: async (request) => projects.create(askerOfRequest(request), await request.body(), idempotencyKeyOf(request)),
+      async update(request) {
+        const asker = askerOfRequest(request);
+        const { number } = await projects.get(asker, numberIn(request));
+        return projects.update(asker, number, await request.body());
+      },
+    },
+    samples: { projects: (org, members) => addSamples(projects, org, members) },
+  };
+});
