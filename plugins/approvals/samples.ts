@@ -1,4 +1,4 @@
-import type { Member } from 'ffai-agent/sdk';
+import { isProblem, type Member } from 'ffai-agent/sdk';
 import type { Approvals, NewRequest } from './approvals.ts';
 
 /** Each with its requester's place among the sample members. */
@@ -13,8 +13,10 @@ export async function addSamples(approvals: Approvals, org: string, members: rea
   const numbers: number[] = [];
   for (const [index, [requester, request]] of SAMPLES.entries()) {
     const asker = { org, member: members[requester]! };
-    const { number, status } = await approvals.create(asker, request, `sample-${index}`);
-    if (status === 'draft') await approvals.submit(asker, number);
+    const { number } = await approvals.create(asker, request, `sample-${index}`);
+    await approvals.submit(asker, number).catch((error: unknown) => {
+      if (!isProblem(error) || error.code !== 'not_draft') throw error;
+    });
     numbers.push(number);
   }
   return [
