@@ -11,6 +11,10 @@ const terminal: Terminal = {
   out: (text) => process.stdout.write(text),
   err: (text) => process.stderr.write(text),
 };
+// A reader such as `head` may stop before the output does.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
 const isEmbedded = !env.DATABASE_URL;
 
 async function run(): Promise<number> {

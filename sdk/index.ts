@@ -22,3 +22,5 @@ export * from './provider.ts';
 export * from './schemas.ts';
 export * from './terms.ts';
 export * from './validation.ts';
+export * from './asker.ts';
+export * from './search.ts';

@@ -1,7 +1,6 @@
 // Each tool and its route hand over to the same method of `Approvals`.
-import { definePlugin, notFound, type RouteRequest } from 'ffai-agent/sdk';
+import { definePlugin, notFound, type RouteRequest, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
 import { Approvals, type NewRequest, type RequestSearch, type ShownRequest, type Used } from './approvals.ts';
-import { askerOfCall, askerOfRequest, idempotencyKeyOf } from './asker.ts';
 import { addSamples } from './samples.ts';
 
 interface Decision {

@@ -1,7 +1,8 @@
 // Turns an author's folder or a tarball into the files that a server runs.
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join, relative } from 'node:path';
+import type { BuildOptions } from 'esbuild';
 import type { Builder, Contributions, LockEntry } from 'ffai-agent/sdk';
 
 type Runtime = LockEntry['runtime'];
@@ -36,18 +37,23 @@ async function untar(file: string, into: string): Promise<void> {
 export async function buildInto(into: string, folder: string, main: string, runtime: Runtime): Promise<void> {
   const needsPackages = runtime === 'isolate' && existsSync(join(folder, 'node_modules'));
   const entry = typeScriptOf(folder, main) ?? (needsPackages ? join(folder, main) : undefined);
-  const filter = (path: string): boolean =>
-    entry
-      ? !AUTHORS_OWN.test(basename(path))
-      : !/^\.|\.tgz$/.test(basename(path)) && !/node_modules[\\/]ffai-agent$/.test(path.slice(folder.length));
+  const filter = (path: string): boolean => !/^\.|(^|[\\/])node_modules[\\/](ffai-agent$|\.)/.test(relative(folder, path));
   mkdirSync(into, { recursive: true });
-  for (const name of readdirSync(folder)) cpSync(join(folder, name), join(into, name), { recursive: true, filter });
-  if (!entry) return;
+  for (const name of readdirSync(folder).filter((name) => !(entry ? AUTHORS_OWN : /\.tgz$/).test(name)))
+    cpSync(join(folder, name), join(into, name), { recursive: true, filter });
+  if (entry) await bundle(folder, entry, runtime, { outfile: join(into, main) });
+}
+
+/** Throws if the code does not parse, or imports what its runtime will not have. */
+export const checkCode = (folder: string, main: string, runtime: Runtime): Promise<void> =>
+  bundle(folder, join(folder, main), runtime, { write: false, packages: runtime === 'process' ? 'external' : 'bundle' });
+
+async function bundle(folder: string, entry: string, runtime: Runtime, options: BuildOptions): Promise<void> {
   const { build } = await import('esbuild');
   await build({
     absWorkingDir: folder,
     entryPoints: [entry],
-    outfile: join(into, main),
+    ...options,
     bundle: true,
     format: 'esm',
     logLevel: 'silent',
@@ -62,6 +68,7 @@ export const builderOn = (contributions: Contributions): Builder => ({
     try {
       if (statSync(path, { throwIfNoEntry: false })?.isFile()) await untar(path, built);
       else await buildInto(built, path, contributions.inspect(path, runtime).manifest.main, runtime);
+      await checkCode(built, contributions.inspect(built, runtime).manifest.main, runtime);
       return await use(built);
     } finally {
       rmSync(built, { recursive: true, force: true });

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { definePlugin, type CliCall, type LockEntry, type Manifest } from 'ffai-agent/sdk';
-import { buildInto, builderOn, typeScriptOf } from './build.ts';
+import { buildInto, builderOn, checkCode, typeScriptOf } from './build.ts';
 import { linkProduct, scaffold } from './scaffold.ts';
 
 type Runtime = LockEntry['runtime'];
@@ -24,6 +25,7 @@ export default definePlugin<'contributions'>(({ contributions }) => {
       rmSync(into, { recursive: true, force: true });
       await buildInto(into, folder, main, runtime);
     }
+    await checkCode(into ?? folder, main, runtime);
     return inspected;
   }
 
@@ -65,7 +67,7 @@ export default definePlugin<'contributions'>(({ contributions }) => {
         await builder.withBuilt(folderOf(call), runtime, (cwd) =>
           create({ file, cwd, gzip: true, portable: true, noMtime: true, prefix: 'package' }, readdirSync(cwd).sort()),
         );
-        call.print(`Packed ${file}.`);
+        call.print(`Packed ${file} (sha256 ${hash('sha256', readFileSync(file))}).`);
       },
       async 'plugin dev'(call) {
         const [folder, runtime] = [folderOf(call), leastTrustOf(call)];

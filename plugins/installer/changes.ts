@@ -1,6 +1,7 @@
 // Adding, upgrading, rolling back and removing. A change that leaves the plugin broken is undone.
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { hash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { CliCall, Handlers, LockEntry, Services } from 'ffai-agent/sdk';
 import { pack } from './archive.ts';
 
@@ -36,21 +37,23 @@ export function changesBy(services: Pick<Services, 'database' | 'bus' | 'contrib
   async function install({ args, options, cwd, print }: CliCall, isUpgrade: boolean): Promise<void> {
     const runtime = options.trust ? 'process' : 'isolate';
     await contributions.reload();
-    const { manifest, grants, digest, archive } = await builder.withBuilt(resolve(cwd, args[0]!), runtime, (folder) => {
-      const inspected = contributions.inspect(folder, runtime);
-      if (!existsSync(join(folder, inspected.manifest.main)))
-        throw new Error(`/main is "${inspected.manifest.main}", and the plugin has no such file.`);
-      return { ...inspected, ...pack(folder) };
-    });
+    const path = resolve(cwd, args[0]!);
+    if (
+      options.sha256 &&
+      !(statSync(path).isFile() && hash('sha256', readFileSync(path)) === String(options.sha256).toLowerCase())
+    )
+      throw new Error(`${path} is not the tarball that has that SHA-256. Nothing was added.`);
+    const { manifest, grants, digest, archive } = await builder.withBuilt(path, runtime, (folder) => ({
+      ...contributions.inspect(folder, runtime),
+      ...pack(folder),
+    }));
     const { id } = manifest;
-    if (options.sha256 && String(options.sha256).toLowerCase() !== digest)
-      throw new Error(`Its files have the digest ${digest}, which is not the one expected. Nothing was added.`);
     const [before] = await versionsOf(id);
     if (isUpgrade && !before) throw notAdded(id);
     if (isUpgrade && before!.runtime === 'process' && !options.trust)
       throw new Error(`${id} runs as trusted code. Pass --trust to trust this version too.`);
 
-    const kept = isUpgrade ? before!.grants.filter((grant) => grant.startsWith('private:')) : [];
+    const kept = before?.grants.filter((grant) => grant.startsWith('private:')) ?? [];
     const allowed = String(options.allowPrivate ?? '')
       .toLowerCase()
       .split(',')
@@ -76,7 +79,7 @@ export function changesBy(services: Pick<Services, 'database' | 'bus' | 'contrib
     }
     await query(PRUNE, id);
     print(
-      `${before ? 'Replaced' : 'Added'} ${id} ${manifest.version} as a ${options.trust ? 'trusted' : 'sandboxed'} plugin (sha256 ${digest}).`,
+      `${before ? 'Replaced' : 'Added'} ${id} ${manifest.version} as a ${options.trust ? 'trusted' : 'sandboxed'} plugin (digest ${digest}).`,
     );
     if (granted.length > 0) print(`It is granted: ${granted.join(', ')}.`);
     if (before && fresh.length > 0) print(`New among those: ${fresh.join(', ')}.`);
@@ -93,7 +96,7 @@ export function changesBy(services: Pick<Services, 'database' | 'bus' | 'contrib
       if (!earlier) throw new Error(`${id} has no earlier version.`);
       await drop(current.version);
       await announce();
-      print(`${id} is back at sha256 ${earlier.digest}, as a ${earlier.runtime === 'process' ? 'trusted' : 'sandboxed'} plugin.`);
+      print(`${id} is back at digest ${earlier.digest}, as a ${earlier.runtime === 'process' ? 'trusted' : 'sandboxed'} plugin.`);
     },
     async 'plugin remove'({ args: [id], print }) {
       if ((await query('delete from packages where id = $1 returning id', id)).length === 0) throw notAdded(id!);

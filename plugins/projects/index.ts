@@ -1,6 +1,5 @@
 // Each tool and its route hand over to the same method of `Projects`.
-import { definePlugin, notFound, type RouteRequest } from 'ffai-agent/sdk';
-import { askerOfCall, askerOfRequest, idempotencyKeyOf } from './asker.ts';
+import { definePlugin, notFound, type RouteRequest, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
 import { Projects, type NewProject, type ProjectChange, type ProjectSearch, type Used } from './projects.ts';
 import { addSamples } from './samples.ts';
 

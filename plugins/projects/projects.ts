@@ -1,10 +1,8 @@
 // What can be done with projects. The manifest checks permissions and input; this checks the data scope.
 import { hash } from 'node:crypto';
-import { Problem, isProblem, notFound, scopeFilter } from 'ffai-agent/sdk';
+import { Problem, isProblem, notFound, scopeFilter, type Asker, searchIn, type Search } from 'ffai-agent/sdk';
 import type { Page, Services, Table, Where } from 'ffai-agent/sdk';
-import type { Asker } from './asker.ts';
 import { ProjectRows, type Project } from './entities.ts';
-import { searchIn, type Search } from './search.ts';
 
 export type Used = Pick<Services, 'database' | 'directory' | 'audit'>;
 export type ProjectSearch = Search & { status?: Project['status'] };

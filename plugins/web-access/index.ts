@@ -19,7 +19,7 @@ const covers = (plugin: PluginInfo, kind: string, { host }: URL): boolean =>
 
 const refused = (message: string): Problem => new Problem(403, 'not_granted', message);
 
-export default definePlugin<'egress' | 'credentials' | 'secrets' | 'redaction'>(({ egress, credentials, secrets, redaction }) => {
+export default definePlugin<'egress' | 'credentials' | 'redaction'>(({ egress, credentials, redaction }) => {
   const webFor = (plugin: PluginInfo): Web => ({
     async fetch(call, address, given) {
       const problem =
@@ -52,7 +52,7 @@ export default definePlugin<'egress' | 'credentials' | 'secrets' | 'redaction'>(
         signal: call.signal,
       };
       // A server may send the credential back, and the code must not learn it that way either.
-      const values = [...(credential?.values ?? []), ...(await secrets.of(call.org.id)).values()];
+      const values = credential?.values ?? [];
       try {
         const response = await (isPrivate ? egress.fetchAnywhere(url.href, init) : egress.fetch(url.href, init));
         const text = redaction.values(await textOf(response, MOST_REPLY_BYTES), values);

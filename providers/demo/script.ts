@@ -44,11 +44,18 @@ function opening(said: string): Step {
 }
 
 function closing(name: string, { content, is_error: isError }: ToolResultBlock): string {
-  const output = JSON.parse(content) as { message?: string; answer?: string; entries?: { text: string }[] } | null;
+  const output = JSON.parse(content) as {
+    message?: string;
+    answer?: string;
+    entries?: { text: string }[];
+    items?: { number?: number; name?: string; title?: string; status?: string }[];
+  } | null;
   if (isError) return `That did not go ahead. ${output?.message}`;
   if (name === 'notebook_save') return 'It is saved. The audit chain now holds the call, your confirmation and the outcome.';
   if (name === 'todos_write') return 'The to-do list is stored with this session.';
   if (name === 'ask_user') return output?.answer === undefined ? 'No answer, then.' : `You answered: ${output.answer}`;
+  if (/^(projects|approvals)_search$/.test(name) && output?.items?.length)
+    return output.items.map((item) => `- ${item.name ?? item.title} (number ${item.number}, ${item.status})`).join('\n');
   if (name !== 'notebook_list' || !output?.entries) return `${name} returned ${content.slice(0, 500)}`;
   return output.entries.length === 0
     ? 'Your notebook is empty.'

@@ -44,12 +44,12 @@ try {
     factory: ({ tools }) => ({
       tools: {
         one: (input) => input,
-        async many(_input, call) {
+        async many(input, call) {
           for (let n = 0; n < CALLS; n++) {
             const result = await tools.callWithin(call, 'driver_one', { n });
-            if (result.output?.n !== n) throw new Error(JSON.stringify(result));
+            if (result.output?.n !== n || result.output.seen !== input.seen) throw new Error(JSON.stringify(result));
           }
-          return 'all';
+          return input.seen ? 'hooked' : 'plain';
         },
       },
     }),
@@ -57,20 +57,25 @@ try {
   const lab = await startTestServer({ home, env, plugins: [driver] });
   servers.push({ kill: lab.stop });
   const [plain, hooked] = [await lab.addMember(), await lab.addMember()];
-  const script = 'export default ({ input }) => (input.n < 0 ? { decision: "deny" } : {})';
+  const script = 'export default ({ input }) => ({ input: { ...input, seen: true } })';
   await hooked.client.request('PUT', `/api/orgs/${hooked.caller.org}/hooks/guard`, { event: 'PreToolUse', script });
-  const callsBy = ({ client }) => ({
+  const callsBy = ({ client }, expected) => ({
     pid: process.pid,
     async work() {
       lab.model.script({ calls: [{ name: 'driver_many', input: {} }] }, 'Done.');
       for await (const { type, output } of client.stream(randomUUID(), { text: 'Go.' }))
-        if (type === 'tool_result' && output !== 'all') throw new Error(JSON.stringify(output));
+        if (type === 'tool_result' && output !== expected) throw new Error(JSON.stringify(output));
     },
   });
-  await compare('A call, without | with a sandboxed hook', CALLS, 20, callsBy(plain), callsBy(hooked));
+  await compare('A call, without | with a sandboxed hook', CALLS, 20, callsBy(plain, 'plain'), callsBy(hooked, 'hooked'));
 
   await (await lab.service('database')).unscoped().query('create database bare');
-  const add = await (await lab.service('contributions')).list('cli').find(({ name }) => name === 'plugin add').load();
+  const add = await (
+    await lab.service('contributions')
+  )
+    .list('cli')
+    .find(({ name }) => name === 'plugin add')
+    .load();
   for (let n = 0; n < PLUGINS; n++) {
     const [folder, contributes] = [join(home, `p${n}`), { tools: { a: tool, b: tool, c: tool } }];
     mkdirSync(folder);
@@ -91,17 +96,20 @@ try {
       starts[index].push(performance.now() - started);
     }
   }
-  console.log(`A start, without | with ${PLUGINS} plugins: ${starts.map((times) => `${Math.round(median(times))} ms`).join(' | ')}`);
+  console.log(
+    `A start, without | with ${PLUGINS} plugins: ${starts.map((times) => `${Math.round(median(times))} ms`).join(' | ')}`,
+  );
   const turnsOn = async (server) => {
-    const { client } = await server.addMember();
+    const clients = await Promise.all(Array.from({ length: 25 }, async () => (await server.addMember()).client));
     return {
       pid: server.pid(),
       async work() {
-        for (let n = 0; n < TURNS; n++) await client.send(randomUUID(), { text: 'call notebook_list' });
+        const one = () => clients.map((client) => client.send(randomUUID(), { text: 'call notebook_list' }));
+        await Promise.all(Array.from({ length: TURNS / clients.length }, one).flat());
       },
     };
   };
-  await compare(`A turn, without | with ${PLUGINS} plugins`, TURNS, 7, await turnsOn(servers[0]), await turnsOn(servers[1]));
+  await compare(`A turn, without | with ${PLUGINS} plugins`, TURNS, 20, await turnsOn(servers[0]), await turnsOn(servers[1]));
 } finally {
   for (const server of servers) await server.kill();
   await postgres.stop();

@@ -21,6 +21,11 @@ describeOnBoth('Connections', (storage) => {
       clientId: 'app',
       scopes: ['read'],
     };
+    const counting = { ...JSON.parse(block('json')), id: 'counting' };
+    plugins.push({
+      folder: pluginFolder(counting, 'let n = 0; export default () => ({ tools: { find: () => ++n } });'),
+      runtime: 'isolate',
+    });
     for (const [id, more] of Object.entries({
       tracker: {},
       oauth: { kind: 'oauth', ...oauth },
@@ -81,6 +86,16 @@ describeOnBoth('Connections', (storage) => {
     await client.request('DELETE', '/api/me/connections/tracker.account');
     assert.ok((await lab.newSession().say()).result.requestId);
     assert.equal(api.requests.length, 1);
+  });
+
+  it("keep one member's calls apart from another's in the sandbox", async () => {
+    const [colleague, counts] = [await lab.colleague(), []];
+    for (const member of [lab.member, colleague, lab.member]) {
+      await member.client.request('PUT', '/api/me/connections/counting.account', { key: 'plain-words-as-key' });
+      lab.model.script(find('counting'), 'Done.');
+      counts.push(...(await lab.newSession(member).say()).outputs);
+    }
+    assert.deepEqual(counts, [1, 1, 2]);
   });
 
   it('use OAuth with PKCE, and refresh once for calls that come together', async () => {

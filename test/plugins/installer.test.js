@@ -69,7 +69,9 @@ describeOnBoth('The command line', (storage) => {
     const REFUSED = [
       [[greeter('No', { uses: ['database'] })], /is not open to a sandboxed plugin/],
       [[greeter('No', { sdk: 2 })], /sdk/],
-      [[greeter('No'), '--sha256', '00'], /not the one expected/],
+      [[greeter('No'), '--sha256', '00'], /not the tarball that has that SHA-256/],
+      [[greeter('No', {}, { 'index.js': 'export default ( {' })], /index\.js:1/],
+      [[greeter('No', {}, { 'index.js': 'import "node:fs";' })], /node:fs/],
       [[join(newFolder(), 'nothing'), '--trust'], /plugin\.json: the file does not exist/],
       [[greeter('No', { id: 'policy' }), '--trust'], /\/id "policy" is taken/],
       [[greeter('No', { config: { type: 'obect' } }), '--trust'], /plugin\.json: \/config\/type must be "array" or/],

@@ -3,7 +3,6 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, posix } from 'node:path';
-import { LRUCache } from 'lru-cache';
 import type { Bounds, Code, Entry, FromChild, ToChild } from './protocol.ts';
 
 /** The little of isolated-vm that is used. Its own types are absent wherever it is. */
@@ -32,18 +31,23 @@ interface Isolate {
 interface Box {
   isolate: Isolate;
   enter: Reference;
+  /** The running calls. Timers and replies outlive their own call while another runs, which may share a queue with it. */
+  calls: Set<number>;
+  timers: Set<NodeJS.Timeout>;
+  isRetired?: boolean;
 }
 interface Call {
+  id: number;
   box: Box;
   bounds: Bounds;
   cpuLeftMs: number;
   sends: number;
-  timers: Set<NodeJS.Timeout>;
 }
 
 const MOST_CHARS = 8_000_000;
 const MOST_SENDS = 1000;
 const MOST_TIMERS = 1000;
+const MOST_IDLE_BOXES = 96;
 const GUEST = readFileSync(join(import.meta.dirname, 'guest.js'), 'utf8');
 const SDK = `export const { Problem } = globalThis, definePlugin = (factory) => factory, isProblem = (error) => error?.name === 'Problem',
   notFound = (what) => new Problem(404, 'not_found', 'There is no such ' + what + '.');`;
@@ -53,21 +57,30 @@ const calls = new Map<number, Call>();
 let current: Call | undefined;
 let ivm: { Isolate: new (options: object) => Isolate };
 
-function end(id: number, message: FromChild): void {
-  calls.get(id)?.timers.forEach(clearTimeout);
-  calls.delete(id);
-  send(message);
+/** The one used longest ago is first. */
+const boxes = new Map<string, Box>();
+
+/** It takes no new call, and is disposed of when its last one ends. */
+function retire(box: Box): void {
+  for (const [digest, held] of boxes) if (held === box) boxes.delete(digest);
+  box.isRetired = true;
+  // The isolate may be running the very code that ended its last call.
+  if (box.calls.size === 0) setImmediate(() => box.isolate.isDisposed || box.isolate.dispose());
 }
 
-const fail = (id: number, message: string): void => end(id, { type: 'done', id, json: JSON.stringify({ error: { message } }) });
+function end(id: number, message: FromChild): void {
+  const box = calls.get(id)?.box;
+  calls.delete(id);
+  send(message);
+  if (!box?.calls.delete(id) || box.calls.size > 0) return;
+  box.timers.forEach(clearTimeout);
+  box.timers.clear();
+  if (box.isRetired) retire(box);
+}
 
-const boxes = new LRUCache<string, Box>({
-  max: 32,
-  dispose(box) {
-    if (!box.isolate.isDisposed) box.isolate.dispose();
-    for (const [id, call] of calls) if (call.box === box) fail(id, 'Its sandbox was stopped, because of another call.');
-  },
-});
+const carrierOf = (box: Box | undefined, id: number): number => (calls.has(id) ? id : ([...(box?.calls ?? [])][0] ?? id));
+
+const fail = (id: number, message: string): void => end(id, { type: 'done', id, json: JSON.stringify({ error: { message } }) });
 
 /** All that guest code can reach. A call can speak only for calls of its own isolate. */
 const BRIDGE: Record<string, (...args: never[]) => unknown> = {
@@ -83,14 +96,12 @@ const BRIDGE: Record<string, (...args: never[]) => unknown> = {
       throw new Error(`A call can make ${MOST_SENDS} host calls, of ${MOST_CHARS} characters each.`);
     return (send({ type: 'host', id, json }), true);
   },
-  /** A timer ends with its call. */
   timer(timer: number, ms: number) {
-    const [id] = [...calls].find(([, call]) => call === current) ?? [];
-    if (id === undefined) return;
-    const { timers } = current!;
-    if (timers.size >= MOST_TIMERS) throw new Error(`A call can have ${MOST_TIMERS} timers.`);
-    const handle = setTimeout(() => [timers.delete(handle), enter(id, 'timer', timer)], ms);
-    timers.add(handle);
+    if (!current || current.box.calls.size === 0) return;
+    const { id, box } = current;
+    if (box.timers.size >= MOST_TIMERS) throw new Error(`A sandbox can have ${MOST_TIMERS} timers.`);
+    const handle = setTimeout(() => [box.timers.delete(handle), enter(carrierOf(box, id), 'timer', timer)], ms);
+    box.timers.add(handle);
   },
   encode: (text: string) => new TextEncoder().encode(text),
   decode: (bytes: Uint8Array, encoding: string) => new TextDecoder(encoding).decode(bytes),
@@ -127,7 +138,12 @@ function load(code: Code, { cpuMs, memoryMb }: Bounds, isCheck: boolean): Box | 
       Object.hasOwn(BRIDGE, name) ? BRIDGE[name]!(...args) : undefined,
     );
     context.evalSync(GUEST);
-    const box = { isolate, enter: context.global.getSync('enter', { reference: true }) };
+    const box: Box = {
+      isolate,
+      enter: context.global.getSync('enter', { reference: true }),
+      calls: new Set(),
+      timers: new Set(),
+    };
     // WebAssembly's memory is not counted against the limit.
     context.evalSync('delete globalThis.enter; delete globalThis.WebAssembly; delete globalThis.SharedArrayBuffer');
     module.evaluateSync({ timeout: cpuMs });
@@ -160,7 +176,10 @@ function enter(id: number, event: string, data: unknown): void {
   } catch (error) {
     const { message, isFatal } = explain(error, call.bounds);
     if (calls.has(id)) fail(id, message);
-    if (isFatal || isolate.isDisposed) for (const [digest, box] of [...boxes]) if (box === call.box) boxes.delete(digest);
+    if (isFatal || isolate.isDisposed) {
+      retire(call.box);
+      for (const other of [...call.box.calls]) fail(other, 'Its sandbox was stopped, because of another call.');
+    }
   }
   current = undefined;
 }
@@ -169,12 +188,17 @@ function begin({ id, digest, code, bounds, json }: Extract<ToChild, { type: 'cal
   let box = boxes.get(digest);
   if (!box && !code) return send({ type: 'lacks', id });
   try {
-    if (!box) boxes.set(digest, (box = load(code!, bounds, (JSON.parse(json) as Entry).isCheck === true)));
+    box ??= load(code!, bounds, (JSON.parse(json) as Entry).isCheck === true);
   } catch (error) {
     return fail(id, explain(error, bounds).message);
   }
   if (!box) return send({ type: 'done', id, json: '{}' });
-  calls.set(id, { box, bounds, cpuLeftMs: bounds.cpuMs, sends: 0, timers: new Set() });
+  boxes.delete(digest);
+  boxes.set(digest, box);
+  box.calls.add(id);
+  calls.set(id, { id, box, bounds, cpuLeftMs: bounds.cpuMs, sends: 0 });
+  const idle = boxes.size > MOST_IDLE_BOXES && [...boxes.values()].find((held) => held.calls.size === 0);
+  if (idle) retire(idle);
   enter(id, 'call', json);
 }
 
@@ -187,6 +211,10 @@ try {
 process.on('disconnect', () => process.exit());
 process.on('message', (message: ToChild) => {
   if (message.type === 'call') return begin(message);
-  enter(message.id, message.type, message.type === 'reply' ? message.json : undefined);
-  if (message.type === 'cancel') end(message.id, { type: 'cancelled', id: message.id });
+  if (message.type === 'reply') return enter(carrierOf(boxes.get(message.digest), message.id), 'reply', message.json);
+  // A call that was given up on may have left the module's state stuck, so the next one starts afresh.
+  const box = calls.get(message.id)?.box;
+  enter(message.id, 'cancel', undefined);
+  if (box) retire(box);
+  end(message.id, { type: 'cancelled', id: message.id });
 });

@@ -8,6 +8,12 @@ interface Outside {
 }
 
 class Signal {
+  static timeout(ms: number): Signal {
+    const controller = new Controller();
+    setTimeout(() => controller.abort(new DOMException('The operation timed out', 'TimeoutError')), ms);
+    return controller.signal;
+  }
+
   aborted = false;
   reason: unknown;
   onabort: (() => void) | undefined;
@@ -28,6 +34,14 @@ class Controller {
   }
 }
 
+function shown(part: unknown): string {
+  try {
+    return typeof part === 'string' || part instanceof Error ? String(part) : JSON.stringify(part);
+  } catch {
+    return '[not JSON]';
+  }
+}
+
 /** Returns the function that runs a timer that is due. */
 export function installGlobals({ bridge, log, fetch }: Outside): (timer: number) => void {
   const timers = new Map<number, () => void>();
@@ -44,10 +58,7 @@ export function installGlobals({ bridge, log, fetch }: Outside): (timer: number)
   const logging =
     (level: string) =>
     (...parts: unknown[]) =>
-      void log(
-        level,
-        parts.map((part) => (typeof part === 'string' || part instanceof Error ? String(part) : JSON.stringify(part))).join(' '),
-      );
+      void log(level, parts.map(shown).join(' '));
 
   Object.assign(globalThis, {
     self: globalThis,
@@ -74,7 +85,10 @@ export function installGlobals({ bridge, log, fetch }: Outside): (timer: number)
       constructor(encoding = 'utf-8') {
         this.encoding = encoding;
       }
-      decode = (bytes: unknown = new Uint8Array()): unknown => bridge('decode', bytes, this.encoding);
+      decode(bytes: unknown = new Uint8Array(), options?: { stream?: boolean }): unknown {
+        if (options?.stream) throw new TypeError('A sandbox decodes whole texts only. Join the bytes first.');
+        return bridge('decode', bytes, this.encoding);
+      }
     },
     crypto: {
       randomUUID: () => bridge('uuid'),
@@ -84,10 +98,17 @@ export function installGlobals({ bridge, log, fetch }: Outside): (timer: number)
       ),
     },
     async fetch(url: unknown, { method, headers = {}, body }: { method?: string; headers?: object; body?: unknown } = {}) {
+      const isForm = body instanceof URLSearchParams;
+      if (body != null && typeof body !== 'string' && !isForm)
+        throw new TypeError("A request's body is a string or URLSearchParams in a sandbox.");
+      const given = Symbol.iterator in headers ? [...(headers as Map<string, string>)] : Object.entries(headers);
       const request = {
         method,
-        headers: Symbol.iterator in headers ? Object.fromEntries(headers as Map<string, string>) : headers,
-        body: body == null ? undefined : String(body),
+        headers: {
+          ...(isForm && { 'content-type': 'application/x-www-form-urlencoded' }),
+          ...Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), String(value)])),
+        },
+        body: body?.toString(),
       };
       const { ok, status, text, headers: got } = (await fetch(String(url), request)) as WebReply;
       return {

@@ -21,10 +21,22 @@ const controllers = new Map<number, AbortController>();
 let requests = 0;
 /** The call on whose behalf the isolate was last entered. */
 let current = 0;
+const running = new Set<number>();
 let main: unknown;
 let handlers: Promise<Record<string, Record<string, Handler> | undefined>> | undefined;
 
 const tell = (id: number, call: HostCall): unknown => bridge('host', id, JSON.stringify(call));
+
+/** A global such as `fetch` is not told its call. Where a queue runs it as one call ends, another stands in. */
+const acting = (): number => (running.has(current) ? current : ([...running][0] ?? current));
+
+function log(name: string, args: unknown[]): void {
+  try {
+    tell(acting(), { name, args });
+  } catch {
+    // A line that cannot be logged must not fail its call.
+  }
+}
 
 function ask(id: number | undefined, name: string, args: unknown[]): Promise<unknown> {
   return new Promise((resolve, reject) => {
@@ -41,14 +53,14 @@ function ask(id: number | undefined, name: string, args: unknown[]): Promise<unk
 
 const fireTimer = installGlobals({
   bridge,
-  log: (level, message) => tell(current, { name: `log.${level}`, args: [{}, message] }),
-  fetch: (...args) => ask(current, 'web.fetch', args),
+  log: (level, message) => log(`log.${level}`, [{}, message]),
+  fetch: (...args) => ask(acting(), 'web.fetch', args),
 });
 
 function servicesOf(methods: NonNullable<Entry['services']>): object {
   const stub = (service: string, method: string): unknown =>
     service === 'log'
-      ? (...args: unknown[]) => void tell(current, { name: `log.${method}`, args })
+      ? (...args: unknown[]) => log(`log.${method}`, args)
       : (call: object, ...args: unknown[]) => ask(ids.get(call), `${service}.${method}`, args);
   return Object.fromEntries(
     Object.entries(methods).map(([service, names]) => [
@@ -69,6 +81,7 @@ async function run(id: number, { handler: path, services = {}, input, context }:
     suspend: (question: unknown, state: unknown) => ({ $suspend: [question, state] }),
   };
   ids.set(call, id);
+  running.add(id);
   if (!path) return (main as Handler)(input, call);
   const made = await (handlers ??= Promise.resolve((main as (given: object) => never)(servicesOf(services))));
   const handler = made[path[0]]?.[path[1]];
@@ -87,14 +100,14 @@ const EVENTS: Record<string, (id: number, data: never) => unknown> = {
     run(id, JSON.parse(json) as Entry)
       .then((value) => JSON.stringify({ value }))
       .catch((error: unknown) => JSON.stringify(failure(error)))
-      .then((text) => [controllers.delete(id), bridge('done', id, text)]),
+      .then((text) => [controllers.delete(id), running.delete(id), bridge('done', id, text)]),
   reply(_id, json: string) {
     const { request, ...settled } = JSON.parse(json) as Settled & { request: number };
     waiting.get(request)?.(settled);
     waiting.delete(request);
   },
   timer: (_id, timer: number) => fireTimer(timer),
-  cancel: (id) => [controllers.get(id)?.abort(), controllers.delete(id)],
+  cancel: (id) => [controllers.get(id)?.abort(), controllers.delete(id), running.delete(id)],
 };
 
 scope.Problem = Problem;

@@ -80,6 +80,8 @@ function modulesOf(plugin: Plugin): Record<string, string> {
 export function sandboxed(plugin: Plugin, supervisor: Supervisor, used: Services): Handlers {
   const { manifest } = plugin;
   const code = codeOf(plugin.id, posix.normalize(manifest.main), modulesOf(plugin));
+  // Code that acts with a member's credential shares no queue or cache with another member's calls.
+  const isPersonal = Object.values(manifest.contributes?.connections ?? {}).some(({ kind }) => kind !== 'shared');
   const services = Object.fromEntries((manifest.uses ?? []).map((service) => [service, METHODS[service]!]));
 
   function host(call: CallContext, name: string, args: unknown[]): unknown {
@@ -105,7 +107,7 @@ export function sandboxed(plugin: Plugin, supervisor: Supervisor, used: Services
     const context = { caller, org, member, session, turnId, channel, config, id, idempotencyKey, resumed };
     const value = await supervisor.run({
       org: org.id,
-      code,
+      code: isPersonal ? { ...code, digest: `${code.digest} ${member.id}` } : code,
       signal,
       entry: { handler, services, input, context },
       host: (name, args) => host(call, name, args),

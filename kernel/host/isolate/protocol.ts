@@ -15,7 +15,7 @@ export interface Bounds {
 export type ToChild =
   /** `code` comes only when the child has said that it lacks it. */
   | { type: 'call'; id: number; digest: string; code?: Code; bounds: Bounds; json: string }
-  | { type: 'reply'; id: number; json: string }
+  | { type: 'reply'; id: number; digest: string; json: string }
   | { type: 'cancel'; id: number };
 
 export type FromChild =

@@ -145,7 +145,7 @@ class Sandbox {
       };
     }
     if (typeof call?.request === 'number')
-      this.#send({ type: 'reply', id, json: JSON.stringify({ ...settled, request: call.request }) });
+      this.#send({ type: 'reply', id, digest: pending.code.digest, json: JSON.stringify({ ...settled, request: call.request }) });
   }
 }
 

@@ -5,7 +5,7 @@ import { pluginFolder, tool } from '../../support/plugins.js';
 
 const CODE = `import { Problem } from 'ffai-agent/sdk';
 import { twice } from './lib/twice.js';
-let count = 0;
+let count = 0, queue = Promise.resolve();
 const tools = ({ web, store, tools }) => ({
   async ordinary() {
     await new Promise((resolve) => setTimeout(resolve, 5));
@@ -13,6 +13,12 @@ const tools = ({ web, store, tools }) => ({
       crypto.randomUUID().length, typeof process, typeof require];
   },
   count: () => ++count,
+  queued: ({ url }) => (queue = queue.then(() => new Promise((done) => setTimeout(done, 50))).then(() => fetch(url)).then(({ status }) => status)),
+  async form({ url }) {
+    const circle = {};
+    for (let n = 0; n < 5; n++) console.log((circle.circle = circle));
+    return (await fetch(url, { method: 'POST', body: new URLSearchParams({ a: '中' }) })).json();
+  },
   refuse() { throw new Problem(409, 'closed', 'Closed.'); },
   async keep({ value }, call) {
     if (value) await store.set(call, 'k', value);
@@ -34,13 +40,13 @@ describe('A sandboxed plugin', () => {
   const [api, plugins] = [usePeer(startApi), []];
   const other = usePeer(startApi);
   before(() => {
-    const reads = ['ordinary', 'count', 'refuse', 'keep', 'get', 'relay', 'ask', 'spin'].map((name) => [name, tool()]);
+    const reads = ['ordinary', 'count', 'queued', 'refuse', 'keep', 'get', 'relay', 'ask', 'spin'].map((name) => [name, tool()]);
     const manifest = {
       id: 'box',
       uses: ['web', 'store', 'tools'],
       grants: [`fetch:${api.host}`, `fetch:${other.host}`, 'call:lab_read', 'call:lab_write'],
       contributes: {
-        tools: { ...Object.fromEntries(reads), post: tool('write') },
+        tools: { ...Object.fromEntries(reads), post: tool('write'), form: tool('write') },
         hooks: { tag: { event: 'PreToolUse', if: 'lab_remote' } },
         commands: { echo: { description: 'Echoes.' } },
         skills: { boxing: { path: 'boxing' } },
@@ -80,6 +86,14 @@ describe('A sandboxed plugin', () => {
     assert.match(await said(['box_get', { url: url.replace('127.0.0.1', 'localhost') }]), /is not granted/);
     assert.match(await said(['box_get', { url: `http://${other.host}/` }]), /private/);
     assert.deepEqual([api.requests.length, other.requests.length], [2, 0]);
+  });
+
+  it('runs calls that share a queue, and sends a form', async () => {
+    api.answerWith(({ headers, body }) => [headers['content-type'], body]);
+    const url = `http://${api.host}/`;
+    lab.model.script(calls(...[1, 2, 3].map((n) => ['box_queued', { url, n }])), 'Done.');
+    assert.deepEqual((await lab.session.say()).outputs, [200, 200, 200]);
+    assert.deepEqual(await run(['box_form', { url }]), ['application/x-www-form-urlencoded', 'a=%E4%B8%AD']);
   });
 
   it('calls the tools that it is granted, and cannot skip a confirmation that way', async () => {

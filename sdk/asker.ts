@@ -1,6 +1,7 @@
 // Who asks, in one shape for a tool call and a REST request. Nothing in it comes from their input.
 import { randomUUID } from 'node:crypto';
-import { Problem, type Member, type RouteRequest, type ToolCall } from 'ffai-agent/sdk';
+import type { Member, RouteRequest, ToolCall } from './index.ts';
+import { Problem } from './problem.ts';
 
 export interface Asker {
   readonly org: string;

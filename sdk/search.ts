@@ -1,5 +1,6 @@
 // Search by text. The text never reaches SQL, so %, _ and \ mean only themselves.
-import { pageOf, type Page, type Table, type Where } from 'ffai-agent/sdk';
+import type { Page, Table, Where } from './index.ts';
+import { pageOf } from './page.ts';
 
 export interface Search {
   text?: string;
