@@ -111,7 +111,9 @@ describe("An organisation's hooks", () => {
     const { secret } = await lab.admin('PUT', '/hooks/web', { event: 'PreToolUse', url });
     assert.match(await run('read'), /The peer says no/);
     const [{ headers, body }] = api.requests;
-    const signature = createHmac('sha256', secret).update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`);
+    const signature = createHmac('sha256', Buffer.from(secret.replace('whsec_', ''), 'base64')).update(
+      `${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`,
+    );
     assert.equal(headers['webhook-signature'], `v1,${signature.digest('base64')}`);
     assert.ok(!JSON.stringify(await lab.admin('GET', '/hooks')).includes(secret));
     await lab.admin('PUT', '/hooks/end', { event: 'SessionEnd', url });

@@ -35,8 +35,15 @@ describeOnBoth('The HTTP API', (storage) => {
       .replace('members/{id}', `members/${lab.member.caller.member}`)
       .replace('plugins/{id}', 'plugins/lab')
       .replace('{id}', lab.session.id)
+      .replace('{number}', '1')
       .replace(/(hooks|skills)\/\{name\}/, '$1/a');
-  async function saveHooksAndSkills() {
+  async function addRecords() {
+    await switchAllOn(lab.member.client, lab.member.caller.org);
+    for (const name of ['a', 'b', 'c']) {
+      await lab.member.client.request('POST', '/api/projects', { name });
+      await lab.member.client.request('POST', '/api/approvals', { title: name });
+      await lab.fetch(`/knowledge/documents?name=${name}.txt`, { method: 'POST', body: 'Text.' });
+    }
     for (const name of ['a', 'b', 'c'])
       for (const base of ['/api/me', `/api/orgs/${lab.member.caller.org}`]) {
         await lab.member.client.request('PUT', `${base}/hooks/${name}`, {
@@ -135,10 +142,12 @@ describeOnBoth('The HTTP API', (storage) => {
       // The expectation comes from the path alone, so a route that declares too little fails.
       if (path === '/api/orgs')
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [403, 403], name);
+      else if (/^(GET .*documents|POST .*knowledge\/search)$/.test(name))
+        assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [400, 404], name);
       else if (path.includes('{') && !path.startsWith('/api/me/'))
         assert.deepEqual(
           [await statusFor(colleague.key), await statusFor(stranger.key)],
-          [path.includes('{org}') ? 403 : 404, 404],
+          [/\{org\}|\/(approve|reject)$/.test(path) ? 403 : 404, 404],
           name,
         );
     }
@@ -156,7 +165,7 @@ describeOnBoth('The HTTP API', (storage) => {
   it('gives replies that match its OpenAPI document', async () => {
     lab.model.script({ text: 'Ok.', calls: [{ name: 'lab_write' }] });
     await lab.session.say();
-    await saveHooksAndSkills();
+    await addRecords();
     const document = await (await fetch(`${lab.server.url}/api/openapi.json`)).json();
     const ajv = new Ajv2020({ strict: false, validateFormats: false });
     const reads = (await operations()).filter(
@@ -190,7 +199,7 @@ describeOnBoth('The HTTP API', (storage) => {
         await lab.server.service('notify')
       ).send({ org: lab.member.caller.org, key: name, members: [lab.member.caller.member], title: name, text: '' });
     }
-    await saveHooksAndSkills();
+    await addRecords();
     const lists = (await operations()).filter(
       ({ path, parameters }) => !/^\/api\/orgs$|usage|connections/.test(path) && parameters.some(({ name }) => name === 'cursor'),
     );
