@@ -1,9 +1,13 @@
+import { fileURLToPath } from 'node:url';
 import type { Section } from 'ffai-agent/sdk';
 import { getDocumentProxy } from 'unpdf';
 import { encrypted, unreadable } from './limits.ts';
 
+/** Chinese, Japanese and Korean fonts that are not embedded are read through these. */
+const CHARACTER_MAPS = fileURLToPath(new URL('cmaps/', import.meta.resolve('pdfjs-dist/package.json')));
+
 export async function readPdf(bytes: Uint8Array): Promise<Section[]> {
-  const pdf = await getDocumentProxy(bytes, { verbosity: 0 }).catch((error: Error) => {
+  const pdf = await getDocumentProxy(bytes, { verbosity: 0, cMapUrl: CHARACTER_MAPS, cMapPacked: true }).catch((error: Error) => {
     throw error.name === 'PasswordException' ? encrypted() : error;
   });
   const sections: Section[] = [];
@@ -15,8 +19,5 @@ export async function readPdf(bytes: Uint8Array): Promise<Section[]> {
     page.cleanup();
   }
   if (sections.some(({ text }) => text.trim())) return sections;
-  throw unreadable(
-    'The PDF holds no text, so it is probably scanned. Run text recognition (OCR) on it first. If its text can be selected, save it again with its fonts embedded.',
-    'no_text',
-  );
+  throw unreadable('The PDF holds no text, so it is probably scanned. Run text recognition (OCR) on it first.', 'no_text');
 }

@@ -44,6 +44,7 @@ describe('Reading documents', () => {
         ['page 3', 'Third'],
       ],
     ],
+    'PDF with a Chinese font that is not embedded': ['a.pdf', pdf(['年假规定'], { isChinese: true }), [['page 1', '年假规定']]],
     Word: ['a.docx', docx([['Leave', 'Heading1'], ['Sick', 'Heading2'], ['Call by nine.']]), LEAVE],
     Excel: [
       'a.xlsx',

@@ -7,13 +7,18 @@ const relations = (type, targets) =>
   `<Relationships xmlns="${OFFICE}/package/2006/relationships">${targets.map((target, at) => `<Relationship Id="r${at}" Type="${OFFICE}/officeDocument/2006/relationships/${type}" Target="${target}"/>`).join('')}</Relationships>`;
 
 /** A page for each text. A locked one asks for a password. */
-export function pdf(pages, { isLocked = false } = {}) {
+export function pdf(pages, { isLocked = false, isChinese = false } = {}) {
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, at) => `${4 + 2 * at} 0 R`).join(' ')}] >>`,
-    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+    isChinese
+      ? `<< /Type /Font /Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [<< /Type /Font
+/Subtype /CIDFontType0 /BaseFont /STSong-Light /CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 4 >>
+/FontDescriptor << /Type /FontDescriptor /FontName /STSong-Light /Flags 6 >> >>] >>`
+      : '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
     ...pages.flatMap((text, at) => {
-      const content = text ? `BT /F 10 Tf 50 700 Td (${text}) Tj ET` : '50 50 200 200 re f';
+      const shown = isChinese ? `<${Buffer.from(text, 'utf16le').swap16().toString('hex')}>` : `(${text})`;
+      const content = text ? `BT /F 10 Tf 50 700 Td ${shown} Tj ET` : '50 50 200 200 re f';
       return [
         `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >> /Contents ${5 + 2 * at} 0 R >>`,
         `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
