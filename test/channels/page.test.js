@@ -2,17 +2,18 @@ import assert from 'node:assert/strict';
 import { chromium as browsers } from 'playwright-core';
 import { delta, end, says, startEndpoint } from '../support/endpoint.js';
 import { chromium, describeWith } from '../support/needs.js';
-import { envOf, serve } from '../support/process.js';
+import { pluginFolder, tool } from '../support/plugins.js';
+import { envOf, ffai, serve } from '../support/process.js';
 import { STORAGE } from '../support/storage.js';
 import { gate } from '../support/turns.js';
 
 describeWith('Chromium', 'The web page', () => {
-  let browser, server, page, errors;
+  let browser, environment, server, page, errors;
   const button = (name) => page.getByRole('button', { name, exact: true });
   const shows = (text) => page.getByText(text).first().waitFor();
 
   async function signIn(env) {
-    server = await serve(envOf(await STORAGE.embedded(), env));
+    server = await serve((environment = envOf(await STORAGE.embedded(), env)));
     const [link] = /http\S+#link=\S+/.exec(server.out);
     page = await browser.newPage({ timezoneId: 'Asia/Shanghai' });
     errors = [];
@@ -32,6 +33,34 @@ describeWith('Chromium', 'The web page', () => {
   before(async () => (browser = await browsers.launch({ executablePath: chromium, args: ['--disable-background-networking'] })));
   afterEach(() => server?.kill());
   after(() => browser?.close());
+
+  it('lists commands, and asks for a connection and then goes on', async () => {
+    await signIn();
+    const contributes = {
+      connections: { own: { title: 'the tracker', kind: 'apiKey', hosts: ['tracker.example.com'] } },
+      tools: { find: tool('read', { connection: 'own' }) },
+    };
+    await ffai(
+      environment,
+      'plugin',
+      'add',
+      pluginFolder(
+        { id: 'tracker', grants: ['fetch:tracker.example.com'], contributes },
+        'export default () => ({ tools: { find: () => "Found" } });',
+      ),
+    );
+    await button('Send').waitFor();
+    const [{ id }] = await server.operator.all('/api/orgs');
+    await server.operator.request('PUT', `/api/orgs/${id}/plugins/tracker`, { enabled: true });
+    await say('/help');
+    await shows('/meeting-minutes:');
+    await say('call tracker_find');
+    await shows('Connect the tracker');
+    await page.getByLabel('API key').fill('plain-words-as-key');
+    await button('Connect').click();
+    await shows('tracker_find returned "Found"');
+    assert.deepEqual(errors, []);
+  });
 
   it('leads from the printed link to a confirmed write and a verified chain', async () => {
     const link = await signIn();
