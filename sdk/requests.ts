@@ -17,3 +17,13 @@ export interface OpenRequest {
   createdAt: string;
   expiresAt: string;
 }
+
+/** What a member may see of a stored request. */
+export const publicRequest = ({ id, sessionId, toolUseId, ask, createdAt, expiresAt }: OpenRequest): OpenRequest => ({
+  id,
+  sessionId,
+  toolUseId,
+  ask,
+  createdAt,
+  expiresAt,
+});

@@ -1,5 +1,5 @@
 // How every turn begins and ends, whatever it does in between.
-import { GENESIS, Problem, isProblem } from '../../sdk/index.ts';
+import { publicRequest, GENESIS, Problem, isProblem } from '../../sdk/index.ts';
 import type {
   AskedServices,
   CallContext,
@@ -16,7 +16,7 @@ import { checkOwner, type Core } from '../core.ts';
 import { announceResult } from './calls.ts';
 import { isModelError, nameOf } from './model.ts';
 import { closeDeadTurn } from './recover.ts';
-import { closeOpenCalls, eventOfRequest, publicRequest, textOf } from './transcript.ts';
+import { closeOpenCalls, eventOfRequest, textOf } from './transcript.ts';
 import { Stop, Turn, cancelled, leaseLost, rightsEnded, storageFailed } from './turn.ts';
 
 const LEASE_TRIES = 8;

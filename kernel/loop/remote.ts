@@ -1,9 +1,10 @@
 // Following a turn that runs on another replica. The bus carries its events; the journal has the last word.
 import { randomUUID } from 'node:crypto';
+import { publicRequest } from '../../sdk/index.ts';
 import type { AskedServices, Bus, TurnEvent, TurnRecord } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
 import { EventStream, positionOf } from './stream.ts';
-import { eventOfRequest, eventsOf, publicRequest, textOf } from './transcript.ts';
+import { eventOfRequest, eventsOf, textOf } from './transcript.ts';
 
 const WATCH = 'turn.watch';
 const WATCH_EVERY_MS = 1000;

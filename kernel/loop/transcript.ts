@@ -1,5 +1,5 @@
 // Reading a turn back from its messages, and making a transcript whole again.
-import type { Message, OpenRequest, StoredRequest, ToolFailure, ToolUseBlock, TurnEvent } from '../../sdk/index.ts';
+import type { Message, OpenRequest, ToolFailure, ToolUseBlock, TurnEvent } from '../../sdk/index.ts';
 import { failed, notFinished, recordResult, unknownOutcome, type Result } from '../invoke/outcome.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -27,15 +27,6 @@ export const eventsOf = (messages: readonly Message[]): TurnEvent[] =>
       return role === 'assistant' ? [{ type: 'assistant_text', text: block.text }] : [];
     }),
   );
-
-export const publicRequest = ({ id, sessionId, toolUseId, ask, createdAt, expiresAt }: StoredRequest): OpenRequest => ({
-  id,
-  sessionId,
-  toolUseId,
-  ask,
-  createdAt,
-  expiresAt,
-});
 
 export function eventOfRequest({ id: requestId, toolUseId, ask }: OpenRequest): TurnEvent {
   if (ask.kind === 'question') return { type: 'ask_user', requestId, toolUseId, question: ask.question, options: ask.options };

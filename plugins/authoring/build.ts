@@ -68,8 +68,9 @@ export const builderOn = (contributions: Contributions): Builder => ({
     try {
       if (statSync(path, { throwIfNoEntry: false })?.isFile()) await untar(path, built);
       else await buildInto(built, path, contributions.inspect(path, runtime).manifest.main, runtime);
-      await checkCode(built, contributions.inspect(built, runtime).manifest.main, runtime);
-      return await use(built);
+      const inspected = contributions.inspect(built, runtime);
+      await checkCode(built, inspected.manifest.main, runtime);
+      return await use(built, inspected);
     } finally {
       rmSync(built, { recursive: true, force: true });
     }

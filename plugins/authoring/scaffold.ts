@@ -1,10 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { schemas, validatorFor, type JsonSchema } from 'ffai-agent/sdk';
+import { PRODUCT_FOLDER, schemas, validatorFor, type JsonSchema } from 'ffai-agent/sdk';
 
-const PRODUCT = dirname(fileURLToPath(import.meta.resolve('ffai-agent/package.json')));
 const TEMPLATE = join(import.meta.dirname, 'template');
 
 export function scaffold(folder: string): void {
@@ -25,7 +23,7 @@ export function linkProduct(folder: string): void {
   const searched = createRequire(join(folder, 'plugin.json')).resolve.paths('ffai-agent') ?? [];
   if (searched.some((path) => existsSync(join(path, 'ffai-agent')))) return;
   mkdirSync(join(folder, 'node_modules/.bin'), { recursive: true });
-  symlinkSync(PRODUCT, join(folder, 'node_modules/ffai-agent'), 'junction');
+  symlinkSync(PRODUCT_FOLDER, join(folder, 'node_modules/ffai-agent'), 'junction');
   if (!existsSync(join(folder, 'node_modules/.bin/ffai')))
     symlinkSync('../ffai-agent/bin/ffai.js', join(folder, 'node_modules/.bin/ffai'));
 }

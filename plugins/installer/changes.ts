@@ -43,8 +43,8 @@ export function changesBy(services: Pick<Services, 'database' | 'bus' | 'contrib
       !(statSync(path).isFile() && hash('sha256', readFileSync(path)) === String(options.sha256).toLowerCase())
     )
       throw new Error(`${path} is not the tarball that has that SHA-256. Nothing was added.`);
-    const { manifest, grants, digest, archive } = await builder.withBuilt(path, runtime, (folder) => ({
-      ...contributions.inspect(folder, runtime),
+    const { manifest, grants, digest, archive } = await builder.withBuilt(path, runtime, (folder, inspected) => ({
+      ...inspected,
       ...pack(folder),
     }));
     const { id } = manifest;

@@ -1,19 +1,17 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { PRODUCT_FOLDER } from 'ffai-agent/sdk';
 import type { LockEntry, Packages, Services } from 'ffai-agent/sdk';
 import { holds, unpack } from './archive.ts';
-
-const PRODUCT = dirname(fileURLToPath(import.meta.resolve('ffai-agent/package.json')));
 
 /** Makes a plugin's `.js` files ES modules, and `ffai-agent/sdk` this server's own SDK. */
 function prepare(cache: string): void {
   const link = join(cache, 'node_modules/ffai-agent');
-  if (existsSync(link) && realpathSync(link) === realpathSync(PRODUCT)) return;
+  if (existsSync(link) && realpathSync(link) === realpathSync(PRODUCT_FOLDER)) return;
   mkdirSync(dirname(link), { recursive: true });
   writeFileSync(join(cache, 'package.json'), '{ "type": "module" }\n');
   rmSync(link, { force: true });
-  symlinkSync(PRODUCT, link, 'junction');
+  symlinkSync(PRODUCT_FOLDER, link, 'junction');
 }
 
 /** The database holds each package, so that every replica runs the same bytes. The data folder only caches them. */

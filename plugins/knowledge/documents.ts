@@ -1,13 +1,12 @@
 // The routes that upload, list and delete documents.
 import { randomUUID } from 'node:crypto';
-import { Problem, holds, notFound, pageOf, type Handlers, type RouteRequest, type Services } from 'ffai-agent/sdk';
+import { isUuid, Problem, holds, notFound, pageOf, type Handlers, type RouteRequest, type Services } from 'ffai-agent/sdk';
 import { READABLE, audienceOf, readerOf } from './audience.ts';
 import { addPassages, purge, sweep } from './indexing.ts';
 import { passagesOf } from './passages.ts';
 
 const MOST_DOCUMENTS = 10_000;
 const MOST_PASSAGES = 250_000;
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const SHOWN = `id, name, bytes, passages, permission, roles, departments::text[] as departments,
   to_char(created_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as "createdAt"`;
 
@@ -94,7 +93,7 @@ export function documentRoutes({ database, extract, directory, audit }: Used): H
 
     async remove({ org: { id: org }, params, actor }) {
       const [store, id] = [database.unscoped(), params.id!];
-      if (!UUID.test(id)) throw notFound('document');
+      if (!isUuid(id)) throw notFound('document');
       await store.transaction(async (inside) => {
         const [payload] = await inside.query<{ id: string; name: string }>(
           'update knowledge_documents set ready = false where org = $1 and id = $2 and ready returning id, name',

@@ -1,4 +1,4 @@
-import { definePlugin, type MemberPrincipal } from 'ffai-agent/sdk';
+import { askerOfRequest, definePlugin } from 'ffai-agent/sdk';
 import { documentRoutes, type Used } from './documents.ts';
 import { search, type Question } from './search.ts';
 
@@ -9,8 +9,8 @@ export default definePlugin<keyof Used>((services) => ({
   routes: {
     ...documentRoutes(services),
     async search(request) {
-      const { org, member } = request.principal as MemberPrincipal;
-      return search(services.database.unscoped(), org.id, member, await request.body<Question>());
+      const { org, member } = askerOfRequest(request);
+      return search(services.database.unscoped(), org, member, await request.body<Question>());
     },
   },
 }));

@@ -1,15 +1,6 @@
-import { Problem, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
-import type { Caller, Database, Message, OpenRequest, Sessions, StoredRequest } from 'ffai-agent/sdk';
+import { publicRequest, Problem, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
+import type { Caller, Database, Message, Sessions, StoredRequest } from 'ffai-agent/sdk';
 import { infoOf, outlineOf, type Outline, type SessionRow } from './rows.ts';
-
-const shown = ({ id, sessionId, toolUseId, ask, createdAt, expiresAt }: StoredRequest): OpenRequest => ({
-  id,
-  sessionId,
-  toolUseId,
-  ask,
-  createdAt,
-  expiresAt,
-});
 
 /** A page stops growing past 8 MB, so that long messages cannot fill the memory. */
 const MESSAGES = `
@@ -50,7 +41,11 @@ export function viewsOf(database: Database): Sessions {
 
     async get(caller, id) {
       const { info, lease, request } = await get(caller, id);
-      return { ...info, running: lease && { turnId: lease.turn.id, from: lease.turn.from }, request: request && shown(request) };
+      return {
+        ...info,
+        running: lease && { turnId: lease.turn.id, from: lease.turn.from },
+        request: request && publicRequest(request),
+      };
     },
 
     async list({ member }, { cursor, limit }) {
@@ -81,7 +76,7 @@ export function viewsOf(database: Database): Sessions {
         [member, cursor ?? null, limit + 1],
       );
       return pageOf(
-        rows.map(({ body }) => shown(JSON.parse(body) as StoredRequest)),
+        rows.map(({ body }) => publicRequest(JSON.parse(body) as StoredRequest)),
         limit,
         ({ id }) => id,
       );

@@ -1,8 +1,16 @@
 // Every skill that there is, from folders, plugins and the database, and which of them a member has.
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { holds, memoise, messageOf, type Contribution, type Org, type Rights, type Services } from 'ffai-agent/sdk';
+import { basename, join, relative, sep } from 'node:path';
+import {
+  PRODUCT_FOLDER,
+  holds,
+  memoise,
+  messageOf,
+  type Contribution,
+  type Org,
+  type Rights,
+  type Services,
+} from 'ffai-agent/sdk';
 import { Files, Versions } from './entities.ts';
 import { isSkillFile, parseSkill, textIn, type Parsed } from './parse.ts';
 
@@ -38,7 +46,7 @@ export class Library {
 
   constructor(used: Used) {
     this.#used = used;
-    const own = join(dirname(fileURLToPath(import.meta.resolve('ffai-agent/package.json'))), 'skills');
+    const own = join(PRODUCT_FOLDER, 'skills');
     this.folders = [own, ...(used.settings.env.FFAI_SKILLS ? [used.settings.env.FFAI_SKILLS] : [])];
   }
 

@@ -56,7 +56,11 @@ export interface Isolates {
 
 export interface Builder {
   /** Gives `use` a passing folder with the files that a server would run, from an author's folder or a tarball. */
-  withBuilt<T>(path: string, runtime: LockEntry['runtime'], use: (folder: string) => T | Promise<T>): Promise<T>;
+  withBuilt<T>(
+    path: string,
+    runtime: LockEntry['runtime'],
+    use: (folder: string, inspected: ReturnType<Contributions['inspect']>) => T | Promise<T>,
+  ): Promise<T>;
 }
 
 export interface Packages {

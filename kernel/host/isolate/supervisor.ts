@@ -2,17 +2,13 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { Problem, isProblem, messageOf } from '../../../sdk/index.ts';
+import { join } from 'node:path';
+import { PRODUCT_FOLDER, Problem, isProblem, messageOf } from '../../../sdk/index.ts';
 import type { Limits } from '../../limits.ts';
 import type { Code, Entry, FromChild, HostCall, Settled, ToChild } from './protocol.ts';
 
 /** Where the install step puts isolated-vm when the optional dependency does not fit this Node.js. */
-const RESOLVE_FROM = join(
-  dirname(fileURLToPath(import.meta.resolve('ffai-agent/package.json'))),
-  `.sandbox/node${Number.parseInt(process.versions.node)}/package.json`,
-);
+const RESOLVE_FROM = join(PRODUCT_FOLDER, `.sandbox/node${Number.parseInt(process.versions.node)}/package.json`);
 const IDLE_MS = 300_000;
 /** A process that does not answer a cancel in this time is stuck, and is killed. */
 const STUCK_MS = 10_000;
