@@ -96,6 +96,8 @@ export function createKernel(options: KernelOptions): Kernel {
       post: turns.post,
       setModes: turns.setModes,
       erase: turns.erase,
+      move: turns.move,
+      compact: (within, focus) => void (core.turnOf(within).compaction = { cause: 'asked', focus }),
       narrow: (within, rules) => core.turnOf(within).narrow(rules),
     }),
     tools: () => toolService(core, turns),
@@ -122,7 +124,7 @@ export function createKernel(options: KernelOptions): Kernel {
     settings: (plugin) => ({
       home: options.home(),
       plugin: plugin!,
-      env: Object.fromEntries(variables(Object.keys(plugin?.manifest.env ?? {}))),
+      env: plugin ? contributions.envOf(plugin) : {},
     }),
   };
   const host: Host = new Host(options, offers, supervisor);
@@ -138,6 +140,7 @@ export function createKernel(options: KernelOptions): Kernel {
   const contributions: Contributions = {
     list: (point) => host.list(point),
     plugins: () => host.plugins(),
+    envOf: ({ manifest }) => Object.fromEntries(variables(Object.keys(manifest.env ?? {}))),
     broken: () => host.broken(),
     inspect: (folder, runtime) => host.inspect(folder, runtime),
     async reload() {

@@ -1,6 +1,7 @@
 import type { Caller, Member } from './identity.ts';
 import type { JsonObject } from './json.ts';
 import type { Answer, Ask } from './requests.ts';
+import type { SessionInfo } from './services/journal.ts';
 
 /** What the host tells every handler that runs for a member. */
 export interface CallContext {
@@ -8,7 +9,7 @@ export interface CallContext {
   readonly org: { readonly id: string; readonly name: string };
   readonly member: Member;
   /** A call made outside any conversation has a session of kind `call`, which holds its chain and its request. */
-  readonly session: { readonly id: string; readonly kind: 'chat' | 'child' | 'call' };
+  readonly session: Pick<SessionInfo, 'id' | 'kind' | 'folder' | 'shared'>;
   readonly turnId: string;
   readonly channel: string;
   /** The organisation's config for this plugin, with its defaults, and outside a sandbox each `secret://NAME` resolved. */

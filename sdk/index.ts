@@ -1,5 +1,14 @@
 export type { Lock, LockEntry } from '../schemas/types/lock.ts';
-export type { CliSpec, DescribedSpec, HookSpec, Manifest, ResponderSpec, ToolSpec } from '../schemas/types/manifest.ts';
+export type {
+  CliSpec,
+  DescribedSpec,
+  EndpointSpec,
+  HookSpec,
+  Manifest,
+  ProviderSpec,
+  ResponderSpec,
+  ToolSpec,
+} from '../schemas/types/manifest.ts';
 export type * from '../schemas/types/event.ts';
 export type * from '../schemas/types/hook.ts';
 export type * from '../schemas/types/message.ts';
@@ -21,6 +30,7 @@ export * from './problem.ts';
 export * from './provider.ts';
 export * from './schemas.ts';
 export * from './terms.ts';
+export * from './tokens.ts';
 export * from './validation.ts';
 export * from './asker.ts';
 export * from './search.ts';

@@ -1,13 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { HookPayload, HookReply } from '../schemas/types/hook.ts';
-import type { CliSpec, DescribedSpec, HookSpec, ResponderSpec, ToolSpec } from '../schemas/types/manifest.ts';
+import type { CliSpec, DescribedSpec, HookSpec, ProviderSpec, ResponderSpec, ToolSpec } from '../schemas/types/manifest.ts';
+import type { Message } from '../schemas/types/message.ts';
 import type { CallContext, ToolCall } from './call.ts';
 import type { Actor, Caller, Member, Org, Principal, Rights } from './identity.ts';
 import type { JsonObject, JsonSchema } from './json.ts';
-import type { Provider } from './provider.ts';
+import type { Embedder, ModelList, Provider } from './provider.ts';
 import type { TrailSource } from './services/audit.ts';
 import type { Ask } from './requests.ts';
-import type { CatalogTool, Situation } from './services/guards.ts';
+import type { CatalogTool, Route, Situation } from './services/guards.ts';
+import type { SessionInfo } from './services/journal.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -131,7 +133,15 @@ export interface Points {
   /** Clearly fictitious records for `ffai demo`. `members` are the admin and two colleagues. */
   samples: { spec: DescribedSpec; handler: (org: string, members: readonly Member[]) => Promise<string> };
   hooks: { spec: HookSpec; handler: (payload: HookPayload, call: CallContext) => Awaitable<HookReply | void> };
-  providers: { spec: DescribedSpec; handler: Provider };
+  providers: { spec: ProviderSpec; handler: Provider };
+  /** These two go by the name of a provider. */
+  embedders: { spec: DescribedSpec; handler: Embedder };
+  modelLists: { spec: DescribedSpec; handler: ModelList };
+  /** Adds `data` to the files that this model takes as they are. Asked only about a prompt that has files. */
+  presenters: {
+    spec: DescribedSpec;
+    handler: (messages: readonly Message[], route: Route, session: SessionInfo) => Awaitable<readonly Message[]>;
+  };
   /** The name is the command's words, such as `plugin add`. */
   cli: { spec: CliSpec; handler: (call: CliCall) => Awaitable<void> };
   /** Runs when a server starts, in the order of the lock. */
@@ -147,8 +157,14 @@ export interface Points {
   tables: { spec: { private?: boolean; outlastsOrg?: boolean; erasedWith?: ('member' | 'session')[] }; handler: never };
   /** Where `ffai audit verify` finds the stored trail of each organisation. */
   trails: { spec: DescribedSpec; handler: () => AsyncIterable<[org: string, source: TrailSource]> };
-  /** Text that must not change during a session, so that the provider's cache holds. Without `text`, the handler gives it. */
-  promptSections: { spec: { text?: string }; handler: (rights: Rights, channel: string) => Awaitable<string> };
+  /**
+   * Text that should not change during a session, so that the provider's cache holds. Without `text`, the handler gives it.
+   * `since` is when the prompt last started afresh: at the session's start, a reset or a compaction.
+   */
+  promptSections: {
+    spec: { text?: string };
+    handler: (rights: Rights, channel: string, session: SessionInfo, since: string) => Awaitable<string>;
+  };
   /** `cron` has five fields, in UTC. A job can run again after a crash. */
   jobs: { spec: { description: string; cron?: string }; handler: (data: never) => Awaitable<void> };
 }

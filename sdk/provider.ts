@@ -1,7 +1,34 @@
+import type { Dispatcher } from 'undici';
 import type { Usage } from '../schemas/types/event.ts';
 import type { Message } from '../schemas/types/message.ts';
 import type { CallContext } from './call.ts';
-import { memoise, type JsonSchema } from './json.ts';
+import type { JsonSchema } from './json.ts';
+
+export type Capability = 'tools' | 'vision' | 'pdf' | 'audio' | 'thinking' | 'caching' | 'structuredOutput';
+
+/** Where a profile's requests go. The object is the same until the profile changes, so what is worked out from it can be kept. */
+export interface Endpoint {
+  readonly baseUrl: string;
+  readonly apiKey?: string;
+  readonly preset?: string;
+  /** Behind the egress guard, unless the operator set the address. */
+  readonly dispatcher: Dispatcher;
+}
+
+export interface Model {
+  /** `profile/model`. A message whose `model` is this was written by it, so that message's opaque data is its own. */
+  readonly name: string;
+  readonly provider: string;
+  /** The name within the provider. */
+  readonly model: string;
+  /** The context window, in tokens. */
+  readonly window: number;
+  /** The longest reply in tokens, where that is known. */
+  readonly maxOutput?: number;
+  readonly can: Readonly<Record<Capability, boolean>>;
+  /** Set for a provider whose manifest has an `endpoint`. */
+  readonly endpoint?: Endpoint;
+}
 
 export interface ToolDefinition {
   readonly name: string;
@@ -10,14 +37,14 @@ export interface ToolDefinition {
 }
 
 /** Messages and tool definitions never change, so a provider can serialise each once and keep it by identity. */
-export interface ModelRequest {
-  /** The name within the provider. */
-  readonly model: string;
+export interface Prompt {
   readonly system: string;
   /** Each tool result is a user message of its own. All of them follow their calls, though not always in order. */
   readonly messages: readonly Message[];
   readonly tools: readonly ToolDefinition[];
 }
+
+export type ModelRequest = Model & Prompt;
 
 export interface ModelCall {
   readonly name: string;
@@ -52,12 +79,26 @@ export interface ModelReply {
 /** Streams one reply. It rejects with a `ModelError`, or with the signal's reason. */
 export type Provider = (request: ModelRequest, sink: ModelSink, context: CallContext) => Promise<ModelReply>;
 
+/** One vector for each text, in their order. It rejects as a `Provider` does. */
+export type Embedder = (
+  request: Model & { readonly texts: readonly string[] },
+  context: CallContext,
+) => Promise<{ vectors: Float32Array[]; usage?: Usage }>;
+
+/** The models that an endpoint says it has, with whatever else it tells of them. It rejects as a `Provider` does. */
+export type ModelList = (endpoint: Endpoint, signal: AbortSignal) => Promise<FoundModel[]>;
+
+export type FoundModel = Pick<Model, 'model'> &
+  Partial<Pick<Model, 'window' | 'maxOutput'>> & { readonly can?: Partial<Model['can']> };
+
 export type ModelErrorCode =
   | 'model_auth'
   | 'model_rate_limited'
   | 'model_overloaded'
   | 'model_unreachable'
   | 'model_bad_request'
+  | 'model_not_found'
+  | 'model_content_filter'
   | 'model_context_overflow'
   | 'model_bad_stream'
   | 'model_stalled'
@@ -74,16 +115,3 @@ export class ModelError extends Error {
     this.retryAfterMs = retryAfterMs;
   }
 }
-
-/** About four ASCII characters make a token, and any other character about one. */
-export const estimateTokens = (text: string): number =>
-  Math.ceil(text.length / 4 + (Buffer.byteLength(text) - text.length) * 0.375);
-
-export const tokensIn: (message: Message) => number = memoise(({ content }) =>
-  content.reduce((tokens, block) => {
-    if (block.type === 'tool_use') return tokens + estimateTokens(block.name + JSON.stringify(block.input));
-    return (
-      tokens + estimateTokens(block.type === 'text' ? block.text : block.type === 'thinking' ? block.thinking : block.content)
-    );
-  }, 4),
-);

@@ -17,7 +17,7 @@ export interface Entry {
   readonly spec: JsonObject;
 }
 
-const { ToolSpec, HookSpec, CliSpec, DescribedSpec, ResponderSpec } = schemas.manifest.$defs;
+const { ToolSpec, HookSpec, CliSpec, DescribedSpec, EndpointSpec, ProviderSpec, ResponderSpec } = schemas.manifest.$defs;
 const KERNEL_POINTS: Record<string, Point> = {
   tools: { schema: ToolSpec!, schemaFields: ['input', 'output'] },
   hooks: { schema: HookSpec! },
@@ -27,7 +27,8 @@ const KERNEL_POINTS: Record<string, Point> = {
   gates: { schema: DescribedSpec! },
   responders: { schema: ResponderSpec! },
   executors: { schema: DescribedSpec! },
-  providers: { schema: DescribedSpec! },
+  providers: { schema: { ...ProviderSpec, $defs: { EndpointSpec } } },
+  embedders: { schema: DescribedSpec! },
   startup: { schema: DescribedSpec! },
 };
 

@@ -36,7 +36,7 @@ function readPlugin(id: string, lock: LockEntry, base: string): Plugin {
 }
 
 /** Lists what plugins offer, and loads each on first use with the services that it declared. */
-export class Host implements Contributions {
+export class Host implements Omit<Contributions, 'envOf'> {
   readonly #offers: Offers;
   readonly #supervisor: Supervisor;
   readonly #bundled: readonly Plugin[];
@@ -76,9 +76,13 @@ export class Host implements Contributions {
     return list;
   }
 
+  providerOf(service: keyof Services): Plugin {
+    return this.#catalog.wiring.providerOf(service)!;
+  }
+
   async service<Name extends keyof Services>(name: Name, consumer?: Plugin): Promise<Services[Name]> {
     if (isOffered(name)) return this.#offers[name](consumer) as Services[Name];
-    const provider = this.#catalog.wiring.providerOf(name)!;
+    const provider = this.providerOf(name);
     const provided = (await this.#activate(provider)).services?.[name];
     if (!provided) throw provider.error(`/provides lists "${name}", but the factory returns no services.${name}. Add it.`);
     return (typeof provided === 'function' ? provided(consumer) : provided) as Services[Name];

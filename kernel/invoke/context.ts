@@ -5,12 +5,12 @@ import type { Turn } from '../loop/turn.ts';
 /** The identity that a plugin's handler is given. Nothing in it comes from input. */
 export function contextFor(turn: Turn, plugin: PluginInfo, depth: number, signal: AbortSignal): CallContext {
   const { org, member } = turn.rights;
-  const { id, kind } = turn.ledger.info;
+  const { id, kind, folder, shared } = turn.ledger.info;
   return {
     caller: turn.caller,
     org: { id: org.id, name: org.name },
     member,
-    session: { id, kind },
+    session: { id, kind, folder, shared },
     turnId: turn.id,
     channel: turn.terms.channel,
     config: configOf(plugin, org, turn.secrets),

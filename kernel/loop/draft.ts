@@ -10,8 +10,9 @@ type Kind = 'assistant_text' | 'thinking';
  */
 export class Draft implements ModelSink {
   readonly signal: AbortSignal;
-  hasOutput = false;
   hasStalled = false;
+  /** When the first output came. */
+  firstAt: number | undefined;
   readonly #turn: Turn;
   readonly #isShown: boolean;
   readonly #onCall: ((call: ModelCall) => void) | undefined;
@@ -22,16 +23,18 @@ export class Draft implements ModelSink {
   #unsent = '';
   #joiner: NodeJS.Timeout | undefined;
   #watchdog: NodeJS.Timeout;
+  #deadline: NodeJS.Timeout | undefined;
   #heardAt = performance.now();
   #isOpen = true;
 
   /** Without `onCall` the reply is no part of the conversation, and nobody is shown it. */
-  constructor(turn: Turn, onCall?: (call: ModelCall) => void) {
+  constructor(turn: Turn, onCall?: (call: ModelCall) => void, timeoutMs?: number) {
     this.#turn = turn;
     this.#onCall = onCall;
     this.#isShown = onCall !== undefined;
     this.signal = this.#controller.signal;
     this.#watchdog = setTimeout(this.#watch, turn.core.limits.stallMs);
+    if (timeoutMs) this.#deadline = setTimeout(() => this.#giveUp(`The model took more than ${timeoutMs / 1000} s.`), timeoutMs);
     turn.signal.addEventListener('abort', this.#abort);
   }
 
@@ -45,7 +48,7 @@ export class Draft implements ModelSink {
 
   call(call: ModelCall): void {
     if (!this.#isOpen) return;
-    this.hasOutput = true;
+    this.firstAt ??= Date.now();
     this.#finishText();
     this.#onCall?.(call);
   }
@@ -58,6 +61,7 @@ export class Draft implements ModelSink {
   close(): Block[] {
     this.#isOpen = false;
     clearTimeout(this.#watchdog);
+    clearTimeout(this.#deadline);
     this.#turn.signal.removeEventListener('abort', this.#abort);
     this.#finishText();
     const { thinking, assistant_text: text } = this.#said;
@@ -87,7 +91,8 @@ export class Draft implements ModelSink {
       return;
     }
     this.#send();
-    [this.#kind, this.#unsent, this.hasOutput] = [kind, delta, true];
+    [this.#kind, this.#unsent] = [kind, delta];
+    this.firstAt ??= Date.now();
     this.#send();
   }
 
@@ -116,7 +121,11 @@ export class Draft implements ModelSink {
     const { stallMs } = this.#turn.core.limits;
     const left = this.#heardAt + stallMs - performance.now();
     if (left > 0) return void (this.#watchdog = setTimeout(this.#watch, left));
-    this.hasStalled = true;
-    this.#controller.abort(new ModelError('model_stalled', `The model sent nothing for ${stallMs / 1000} s. Try again.`));
+    this.#giveUp(`The model sent nothing for ${stallMs / 1000} s.`);
   };
+
+  #giveUp(why: string): void {
+    this.hasStalled = true;
+    this.#controller.abort(new ModelError('model_stalled', `${why} Try again.`));
+  }
 }

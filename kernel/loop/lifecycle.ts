@@ -13,8 +13,8 @@ import type {
   TurnTerms,
 } from '../../sdk/index.ts';
 import { checkOwner, type Core } from '../core.ts';
+import { isModelError } from './attempt.ts';
 import { announceResult } from './calls.ts';
-import { isModelError, nameOf } from './model.ts';
 import { closeDeadTurn } from './recover.ts';
 import { closeOpenCalls, eventOfRequest, textOf } from './transcript.ts';
 import { Stop, Turn, cancelled, leaseLost, rightsEnded, storageFailed } from './turn.ts';
@@ -27,6 +27,8 @@ export interface Opening {
   readonly sessionId: string;
   /** The kind of session to create if there is none. Without it, the session must exist. */
   readonly creates?: SessionInfo['kind'];
+  /** How a session that is created stands from the start. */
+  readonly born?: Pick<SessionInfo, 'folder' | 'shared'>;
   readonly parent?: CallContext;
   readonly idempotency?: TurnRecord['idempotency'];
   /** Throws a `Problem` if the turn cannot begin on the session as it stands. */
@@ -42,13 +44,15 @@ export interface Neighbours {
   ended(turn: Turn): void;
 }
 
-function newSession({ caller, sessionId: id, creates, parent }: Opening): SessionState {
+function newSession({ caller, sessionId: id, creates, born, parent }: Opening): SessionState {
   const info = {
     id,
     org: caller.org,
     member: caller.member,
     kind: creates!,
     parent: parent?.session.id,
+    folder: born?.folder,
+    shared: born?.shared || undefined,
     title: '',
     mode: 'default',
     spent: { tokens: 0, usd: 0 },
@@ -141,7 +145,7 @@ async function run(turn: Turn, work: () => Promise<TurnEnd>, parent: CallContext
   const { core, ledger, terms } = turn;
   core.running.get(ledger.info.id)?.abort(leaseLost());
   core.running.set(ledger.info.id, turn);
-  turn.events.emit({ type: 'turn_started', turnId: turn.id, model: turn.route && nameOf(turn.route) });
+  turn.events.emit({ type: 'turn_started', turnId: turn.id, model: turn.route?.name });
   const timeOut = (): void =>
     turn.abort(new Stop('timeout', 'timeout', `The turn passed its time limit of ${terms.timeoutMs / 1000} s.`));
   const cancel = (): void => turn.abort(cancelled());
@@ -172,7 +176,7 @@ async function finish(turn: Turn, ending: TurnEnd | Stop): Promise<ResultEvent> 
     subtype: end instanceof Stop ? end.subtype : end,
     usage: ledger.turn.usage,
     costUsd: ledger.turn.costUsd,
-    model: turn.route && nameOf(turn.route),
+    model: turn.route?.name,
     requestId: end instanceof Stop ? undefined : ledger.request?.id,
     error: end instanceof Stop && end.error ? { code: end.error.code, message: turn.redactor.data(end.message) } : undefined,
   });

@@ -1,18 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, Message, ParkedCall, TurnEnd } from '../../sdk/index.ts';
+import type { Answer, ParkedCall, TurnEnd } from '../../sdk/index.ts';
 import { fireHooks } from '../invoke/hooks.ts';
 import { Calls } from './calls.ts';
-import { conversationOf, nextReply } from './reply.ts';
-import { textOf } from './transcript.ts';
+import { nextReply } from './reply.ts';
+import { textOf, userText } from './transcript.ts';
 import { Stop, type Turn } from './turn.ts';
 
 const CONTINUE = 'Your reply was cut off by the token limit. Continue exactly where it stopped, without repeating anything.';
-
-export const userText = (text: string, kind?: Message['kind']): Omit<Message, 'at'> => ({
-  role: 'user',
-  content: [{ type: 'text', text }],
-  kind,
-});
 
 /** Ask the model, run its tool calls, repeat. */
 export async function converse(turn: Turn): Promise<TurnEnd> {
@@ -21,7 +15,7 @@ export async function converse(turn: Turn): Promise<TurnEnd> {
   for (let iteration = 0; iteration < terms.iterations; iteration++) {
     turn.signal.throwIfAborted();
     const toolbox = await turn.refresh();
-    await catchUp(turn);
+    if (turn.hasNotes && (await readNotes(turn)) > 0) await turn.commit();
 
     const calls = new Calls(turn, toolbox);
     const { uses, stop, refusal, error } = await nextReply(turn, toolbox, calls);
@@ -77,13 +71,6 @@ export async function readNotes(turn: Turn): Promise<number> {
     ledger.record('note.read', { note: id }, userText(text, 'note'));
   }
   return notes.length;
-}
-
-/** Adds what the model has yet to hear: posted notes, and facts that have changed. */
-async function catchUp(turn: Turn): Promise<void> {
-  const reminder = await turn.core.ask('The context', turn.asked.context.remind(conversationOf(turn)));
-  if (reminder) turn.ledger.record('reminder.added', {}, userText(reminder, 'reminder'));
-  if (turn.hasNotes && (await readNotes(turn)) > 0) await turn.commit();
 }
 
 function park({ core, ledger, terms }: Turn, parked: readonly ParkedCall[]): TurnEnd {

@@ -1,4 +1,4 @@
-// A session's two modes. The member sets them with a message; a tool can loosen them only once the member has confirmed.
+// A session's two modes and its folder. The member sets them; a tool can loosen a mode only once the member has confirmed.
 import { Problem, isLooser, type PermissionMode, type SessionInfo, type ToolCall } from '../../sdk/index.ts';
 import type { Turn } from './turn.ts';
 
@@ -48,4 +48,14 @@ export async function setByTool(turn: Turn, call: ToolCall, modes: Modes): Promi
   }
   apply(turn, modes);
   return true;
+}
+
+/** A child follows its parent, which has been checked. */
+export async function moveTo(turn: Turn, to: string | undefined): Promise<void> {
+  const { core, asked, ledger, rights } = turn;
+  const { folder: from, parent } = ledger.info;
+  if (to === from) return;
+  if (!parent) await core.ask('The router', asked.router.checkMove(rights, from, to));
+  ledger.info = { ...ledger.info, folder: to };
+  ledger.record('session.moved', { from, to });
 }

@@ -5,6 +5,7 @@ import type {
   Amount,
   Answer,
   CallContext,
+  Caller,
   JsonObject,
   Message,
   Note,
@@ -19,17 +20,19 @@ import type { Core } from '../core.ts';
 import { toolUse } from '../invoke/use.ts';
 import { announceCall } from './calls.ts';
 import type { Opening } from './lifecycle.ts';
-import { carryOut, converse, readNotes, userText } from './loop.ts';
+import { carryOut, converse, readNotes } from './loop.ts';
 import { admit } from './model.ts';
-import { inherit, setByMember, type Modes } from './modes.ts';
+import { inherit, moveTo, setByMember, type Modes } from './modes.ts';
 import { respond, submit } from './prompt.ts';
 import { hasExpired } from './recover.ts';
-import { lapseRequest } from './transcript.ts';
+import { lapseRequest, userText } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
 const TITLE_CHARS = 80;
 
 type Options<Method extends keyof Turns> = Parameters<Turns[Method]>[0];
+
+const titleOf = (text: string): string => [...text.slice(0, 2 * TITLE_CHARS).replace(/\s+/g, ' ')].slice(0, TITLE_CHARS).join('');
 
 export function sessionIdOf(id: string): string {
   if (!isUuid(id)) throw new Problem(400, 'invalid_session_id', 'A session id is a UUID that the client picks.');
@@ -52,12 +55,13 @@ function within(core: Core, terms: TurnTerms, parent: CallContext | undefined): 
 
 export function termsOf(
   core: Core,
-  { channel, model, tools, limits, parent }: Omit<TurnOptions, 'caller' | 'sessionId'>,
+  { channel, model, task, tools, limits, parent }: Omit<TurnOptions, 'caller' | 'sessionId'>,
 ): TurnTerms {
   const { iterations, turnMs } = core.limits;
   const terms = {
     channel,
     model,
+    task,
     tools,
     iterations: Math.min(limits?.iterations ?? iterations, iterations),
     timeoutMs: Math.min(limits?.timeoutMs ?? turnMs, turnMs),
@@ -85,11 +89,16 @@ function setBudget({ ledger }: Turn, asked: Amount | undefined, parent: SessionI
   ledger.record('budget.set', { ...budget });
 }
 
-async function setLimits(turn: Turn, asked: Modes & { budget?: Amount }, parent: CallContext | undefined): Promise<void> {
+async function setLimits(
+  turn: Turn,
+  asked: Modes & { budget?: Amount; folder?: string },
+  parent: CallContext | undefined,
+): Promise<void> {
   const above = parent && turn.core.turnOf(parent).ledger.info;
   if (above) inherit(turn, above, asked, turn.ledger.messages.length === 0);
   else await setByMember(turn, asked);
   setBudget(turn, asked.budget, above);
+  if (above || asked.folder) await moveTo(turn, above ? above.folder : asked.folder!.toLowerCase());
 }
 
 export function recordStart(turn: Turn, cause: string, message?: Omit<Message, 'at'>): void {
@@ -104,7 +113,7 @@ async function admitModel(turn: Turn): Promise<void> {
 }
 
 export function byMessage(core: Core, options: Options<'start'>): Opening {
-  const { caller, parent, text, model, permissionMode, planMode, budget } = options;
+  const { caller, parent, text, files = [], model, permissionMode, planMode, budget, folder } = options;
   // Taking the lease may need a second try, and the hooks run once.
   let submitted: ReturnType<typeof submit> | undefined;
   return {
@@ -112,7 +121,16 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
     parent,
     sessionId: sessionIdOf(options.sessionId),
     creates: parent ? 'child' : 'chat',
-    idempotency: idempotencyOf(options.idempotencyKey, { text, model, permissionMode, planMode, budget }),
+    born: { shared: options.shared || parent?.session.shared },
+    idempotency: idempotencyOf(options.idempotencyKey, {
+      text,
+      files: options.files?.map(({ id }) => id),
+      model,
+      permissionMode,
+      planMode,
+      budget,
+      folder,
+    }),
     terms(stored) {
       checkDriver(stored, parent);
       if (stored.info.kind === 'call') throw notFound('session');
@@ -120,23 +138,20 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
     },
     async prepare(turn) {
       const { ledger } = turn;
+      // First, since a hook may put the message to a model.
+      await setLimits(turn, options, parent);
       const fired = await (submitted ??= submit(turn, turn.redactor.prose(text)));
       const said = turn.redactor.prose(fired.text ?? text);
+      const attached = files.map((file) => ({
+        ...file,
+        name: turn.redactor.data(file.name),
+        text: file.text && turn.redactor.prose(file.text),
+        data: undefined,
+      }));
       if (ledger.request) lapseRequest(ledger, 'The member sent a new message instead of answering.');
-      await setLimits(turn, options, parent);
-      if (ledger.info.title === '')
-        ledger.info = {
-          ...ledger.info,
-          title: [
-            ...said
-              .trim()
-              .slice(0, 2 * TITLE_CHARS)
-              .replace(/\s+/g, ' '),
-          ]
-            .slice(0, TITLE_CHARS)
-            .join(''),
-        };
-      recordStart(turn, 'message', userText(said));
+      if (ledger.info.title === '') ledger.info = { ...ledger.info, title: titleOf(said.trim() || (attached[0]?.name ?? '')) };
+      const written = said.trim() === '' && attached.length > 0 ? [] : userText(said).content;
+      recordStart(turn, 'message', { role: 'user', content: [...written, ...attached] });
       await admitModel(turn);
       return () => respond(turn, said, fired.context);
     },
@@ -209,19 +224,36 @@ export function byNote({ info }: SessionState, { wake }: Note): Opening {
 /** A turn with no model of its own. `prepare` returns its work. */
 export function byTask(
   core: Core,
-  options: Pick<TurnOptions, 'caller' | 'channel'> & { sessionId: string; isNew: boolean },
+  options: Pick<TurnOptions, 'caller' | 'channel'> & { sessionId: string; isNew: boolean; folder?: string },
   prepare: (turn: Turn) => () => Promise<TurnEnd>,
 ): Opening {
   return {
     caller: options.caller,
     sessionId: sessionIdOf(options.sessionId),
     creates: options.isNew ? 'call' : undefined,
+    born: { folder: options.folder },
     terms(stored) {
       checkDriver(stored, undefined);
       if (stored.request) throw new Problem(409, 'request_open', 'The session waits for an answer. Answer that first.');
       return termsOf(core, { channel: options.channel, limits: { iterations: 0 } });
     },
     prepare: async (turn) => prepare(turn),
+  };
+}
+
+export function byMove(core: Core, caller: Caller, sessionId: string, folder: string | undefined): Opening {
+  return {
+    caller,
+    sessionId: sessionIdOf(sessionId),
+    terms({ info }) {
+      if (info.kind !== 'chat') throw notFound('session');
+      return termsOf(core, { channel: 'system', limits: { iterations: 0 } });
+    },
+    async prepare(turn) {
+      recordStart(turn, 'move');
+      await moveTo(turn, folder?.toLowerCase());
+      return async () => 'end_turn';
+    },
   };
 }
 

@@ -1,16 +1,17 @@
 // The `tools` and `models` services: the pipeline and the model, for callers other than the loop.
 import { randomUUID } from 'node:crypto';
-import { Problem, type Models, type ToolResultEvent, type Tools, type TurnHandle } from '../../sdk/index.ts';
+import { ModelError, Problem } from '../../sdk/index.ts';
+import type { ModelTerms, Models, Payer, Spent, ToolResultEvent, Tools, TurnHandle } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
 import { failed, isSuspension, recordResult } from '../invoke/outcome.ts';
 import { invoke } from '../invoke/pipeline.ts';
 import { catalogFor, toolboxFor } from '../invoke/toolbox.ts';
 import { toolUse } from '../invoke/use.ts';
-import { userText } from './loop.ts';
+import type { Attempt } from './attempt.ts';
 import { askModel } from './model.ts';
 import { byTask, prepareCall, recordStart } from './openings.ts';
 import type { TurnService } from './service.ts';
-import { textOf } from './transcript.ts';
+import { textOf, userText } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
 const CANNOT_ASK = {
@@ -64,41 +65,64 @@ export const toolService = (core: Core, turns: TurnService): Tools => ({
   },
 });
 
-type Completion = Awaited<ReturnType<Models['complete']>>;
-
-async function complete(turn: Turn, { purpose, model, system, prompt }: Parameters<Models['complete']>[1]): Promise<Completion> {
+/** With `texts` it is an embedding, and the texts stand in the prompt for estimating its size. */
+async function ask(
+  turn: Turn,
+  { purpose, model, patience, timeoutMs }: ModelTerms,
+  content: { system?: string; prompt?: string; texts?: readonly string[] },
+): Promise<Required<Pick<Attempt, 'said' | 'reply'>> & Spent> {
   await turn.refresh();
   await turn.commit();
-  const messages = [{ ...userText(turn.redactor.prose(prompt)), at: new Date().toISOString() }];
-  const request = { system: turn.redactor.prose(system), messages, tools: [] };
-  const { said, reply, error, audit } = await askModel(turn, {
-    purpose: `plugin:${purpose}`,
+  const at = new Date().toISOString();
+  const said = (content.texts ?? [content.prompt!]).map((text) => turn.redactor.prose(text));
+  const prompt = {
+    system: turn.redactor.prose(content.system ?? ''),
+    messages: said.map((text) => ({ ...userText(text), at })),
+    tools: [],
+  };
+  const last = await askModel(turn, {
+    purpose: `${content.texts ? 'embedding' : 'plugin'}:${purpose}`,
     model,
-    prompt: async () => request,
+    patience,
+    timeoutMs,
+    texts: content.texts && said,
+    messages: prompt.messages,
+    prompt: async () => prompt,
   });
-  turn.ledger.record('model.called', audit);
+  turn.ledger.record('model.called', last.audit);
   // So that the next budget check, on any replica, counts it.
   await turn.commit();
-  if (!reply) throw error;
-  return {
-    text: textOf([{ role: 'assistant', content: said, at: '' }]),
-    stop: reply.stop,
-    usage: audit.usage,
-    costUsd: audit.costUsd,
-  };
+  if (!last.reply) throw last.error;
+  return { said: last.said, reply: last.reply, model: last.audit.model, usage: last.audit.usage, costUsd: last.audit.costUsd };
 }
 
-export const modelService = (core: Core, turns: TurnService): Models => ({
-  async complete(on, request) {
-    if ('turnId' in on) return complete(core.turnOf(on), request);
-    let completion: Completion | undefined;
+export function modelService(core: Core, turns: TurnService): Models {
+  async function paidBy<T>(on: Payer, work: (turn: Turn) => Promise<T>): Promise<T> {
+    if ('turnId' in on) return work(core.turnOf(on));
+    let done: T | undefined;
+    const session = { caller: on, folder: on.folder, channel: 'plugin', sessionId: randomUUID(), isNew: true };
     const turn = await turns.open(
-      byTask(core, { caller: on, channel: 'plugin', sessionId: randomUUID(), isNew: true }, (opened) => {
+      byTask(core, session, (opened) => {
         recordStart(opened, 'completion');
-        return async () => ((completion = await complete(opened, request)), 'end_turn');
+        return async () => ((done = await work(opened)), 'end_turn');
       }),
     );
     if ((await turn.done).subtype !== 'end_turn') throw await failureOf(turn);
-    return completion!;
-  },
-});
+    return done!;
+  }
+
+  return {
+    complete: (on, { system, prompt, ...terms }) =>
+      paidBy(on, async (turn) => {
+        const { said, reply, ...spent } = await ask(turn, terms, { system, prompt });
+        return { ...spent, text: textOf([{ role: 'assistant', content: said, at: '' }]), stop: reply.stop };
+      }),
+    embed: (on, { texts, ...terms }) =>
+      paidBy(on, async (turn) => {
+        const { said: _said, reply, ...spent } = await ask(turn, terms, { texts });
+        if (reply.vectors?.length !== texts.length)
+          throw new ModelError('model_bad_stream', 'The model did not give one vector for each text.');
+        return { ...spent, vectors: reply.vectors };
+      }),
+  };
+}

@@ -3,6 +3,7 @@ import { Problem, messageOf, type Response, type TurnEnd } from '../../sdk/index
 import { within } from '../deadline.ts';
 import { contextFor } from '../invoke/context.ts';
 import { fireHooks, type Fired } from '../invoke/hooks.ts';
+import { compact } from './context.ts';
 import { addContext, converse } from './loop.ts';
 import { Stop, type Turn } from './turn.ts';
 
@@ -48,6 +49,7 @@ export async function respond(turn: Turn, text: string, context: readonly string
   if (response?.context) addContext(turn, [turn.redactor.prose(response.context)]);
   if (response?.reply === undefined) return converse(turn);
 
+  if (turn.compaction) await compact(turn, turn.route!, await turn.refresh(), turn.compaction);
   if (response.reset) await fireHooks(turn, { event: 'SessionEnd', reason: 'reset' }, 0, signal);
   const reply = turn.redactor.data(response.reply);
   ledger.record(

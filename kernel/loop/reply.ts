@@ -1,7 +1,8 @@
-import type { Block, Conversation, Message, ModelCall, ModelReply, ToolUse } from '../../sdk/index.ts';
+import { tokensOf, type Block, type Message, type ModelCall, type ModelReply, type ToolUse } from '../../sdk/index.ts';
 import type { Toolbox } from '../invoke/toolbox.ts';
 import { parseToolUse } from '../invoke/use.ts';
 import { announceCall, type Calls } from './calls.ts';
+import { promptFor } from './context.ts';
 import { askModel } from './model.ts';
 import { Stop, type Turn } from './turn.ts';
 
@@ -18,13 +19,6 @@ interface Made {
   readonly use: ToolUse;
   readonly hasStarted?: boolean;
 }
-
-export const conversationOf = ({ rights, ledger, terms }: Turn): Conversation => ({
-  rights,
-  channel: terms.channel,
-  session: ledger.info,
-  messages: ledger.messages,
-});
 
 const TOO_MANY = {
   code: 'too_many_calls',
@@ -52,14 +46,13 @@ function settle(
 
 /** Asks the model for the conversation's next message, and records it however it ends. */
 export async function nextReply(turn: Turn, toolbox: Toolbox, calls: Calls): Promise<Reply> {
-  const { core, asked, ledger, terms } = turn;
+  const { ledger, terms } = turn;
   const hinted: Made[] = [];
   const parse = (call: ModelCall): ToolUse => parseToolUse(turn.redactor, call, toolbox.byName.get(call.name)?.forwards);
   const { said, reply, error, audit } = await askModel(turn, {
     purpose: 'turn',
     model: terms.model,
-    prompt: async (route) =>
-      core.ask('The context', asked.context.build(conversationOf(turn), route, toolbox.list), terms.timeoutMs, turn.signal),
+    prompt: (route, failure) => promptFor(turn, route, toolbox, failure),
     onCall(call) {
       if (hinted.at(-1)?.hasStarted === false) return;
       const use = parse(call);
@@ -83,6 +76,7 @@ export async function nextReply(turn: Turn, toolbox: Toolbox, calls: Calls): Pro
     role: 'assistant',
     content: [...said, ...blocks],
     model: audit.model,
+    tokens: tokensOf(audit.usage),
     partial,
     refusal,
     opaque: reply?.opaque,

@@ -6,7 +6,7 @@ import type { AskedServices, Caller, SessionState, TurnHandle, TurnRecord, Turns
 import { checkOwner, type Core } from '../core.ts';
 import { fireHooks } from '../invoke/hooks.ts';
 import { begin, type Neighbours, type Opening } from './lifecycle.ts';
-import { byAnswer, byMessage, byNote, sessionIdOf, termsOf } from './openings.ts';
+import { byAnswer, byMessage, byMove, byNote, sessionIdOf, termsOf } from './openings.ts';
 import { setByTool } from './modes.ts';
 import { closeDeadTurn, eraseContent, expireRequest, hasExpired } from './recover.ts';
 import { endFromStorage, mirror, serveWatchers } from './remote.ts';
@@ -18,7 +18,7 @@ const CANCEL_WAIT_MS = 5000;
 const ERASE_TRIES = 8;
 
 /** The `turns` service, and the upkeep of this replica's turns: their leases, and what other replicas ask of them. */
-export class TurnService implements Omit<Turns, 'narrow'>, Neighbours {
+export class TurnService implements Omit<Turns, 'narrow' | 'compact'>, Neighbours {
   readonly #core: Core;
   /** Turns that have just ended here, for clients that reconnect. */
   readonly #recent = new LRUCache<string, EventStream>({ max: 256, ttl: 60_000 });
@@ -59,6 +59,8 @@ export class TurnService implements Omit<Turns, 'narrow'>, Neighbours {
     const wanted = named ?? turn;
     return wanted && this.rejoin(session, wanted);
   };
+
+  move: Turns['move'] = async (...where) => void (await (await this.open(byMove(this.#core, ...where))).done);
 
   setModes: Turns['setModes'] = async (call, modes) => setByTool(this.#core.turnOf(call), call, modes);
 

@@ -3,6 +3,12 @@ import type { Message, OpenRequest, ToolFailure, ToolUseBlock, TurnEvent } from 
 import { failed, notFinished, recordResult, unknownOutcome, type Result } from '../invoke/outcome.ts';
 import type { Ledger } from './ledger.ts';
 
+export const userText = (text: string, kind?: Message['kind']): Omit<Message, 'at'> => ({
+  role: 'user',
+  content: [{ type: 'text', text }],
+  kind,
+});
+
 /** All that the assistant said. A reply that was continued reads on without a break. */
 export function textOf(messages: readonly Message[]): string {
   let text = '';
@@ -24,7 +30,7 @@ export const eventsOf = (messages: readonly Message[]): TurnEvent[] =>
         ];
       if (block.type === 'tool_use') return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }];
       if (block.type === 'thinking') return [{ type: 'thinking', text: block.thinking }];
-      return role === 'assistant' ? [{ type: 'assistant_text', text: block.text }] : [];
+      return role === 'assistant' && block.type === 'text' ? [{ type: 'assistant_text', text: block.text }] : [];
     }),
   );
 

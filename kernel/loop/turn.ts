@@ -3,6 +3,8 @@ import { setMaxListeners } from 'node:events';
 import type {
   AskedServices,
   Caller,
+  Conversation,
+  Occasion,
   Receipt,
   ResultEvent,
   Rights,
@@ -15,7 +17,9 @@ import type {
   TurnTerms,
   Usage,
 } from '../../sdk/index.ts';
+import { memoise, tokensOf } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
+import { contextFor } from '../invoke/context.ts';
 import type { LastWrite } from '../invoke/duplicates.ts';
 import { hooksOf, type Hook } from '../invoke/hooks.ts';
 import type { Redactor } from '../invoke/redact.ts';
@@ -43,6 +47,8 @@ export const rightsEnded = (): Stop =>
 export const leaseLost = (): Stop =>
   new Stop('interrupted', 'lease_lost', 'This server lost its hold on the session. Send the message again.');
 
+const withoutPersonal = memoise((toolbox: Toolbox) => narrowTo(toolbox, (tool) => !tool.personal));
+
 /** One turn's state. The functions beside this file move it along. */
 export class Turn {
   readonly id = randomUUID();
@@ -61,6 +67,8 @@ export class Turn {
   redactor!: Redactor;
   hooks: readonly Hook[] = [];
   route: Route | undefined;
+  /** Set when a command or a tool has asked for one. */
+  compaction: Occasion | undefined;
   lastWrite: LastWrite | undefined;
   hasNotes = false;
   isClosing = false;
@@ -86,6 +94,20 @@ export class Turn {
     return { rights: this.rights, session: this.ledger.info };
   }
 
+  /** As the plugin that answers this service sees it. */
+  conversationFor(service: 'context' | 'router'): Conversation {
+    const { core, rights, ledger, terms } = this;
+    return {
+      rights,
+      channel: terms.channel,
+      session: ledger.info,
+      messages: ledger.messages,
+      from: ledger.turn.from,
+      call: () =>
+        core.running.get(ledger.info.id) === this ? contextFor(this, core.host.providerOf(service), 0, this.signal) : undefined,
+    };
+  }
+
   narrow(rules: readonly string[]): void {
     this.terms = { ...this.terms, allowed: [...(this.terms.allowed ?? []), rules] };
   }
@@ -101,15 +123,15 @@ export class Turn {
     this.secrets = await core.ask('The vault', asked.secrets.of(caller.org));
     this.redactor = core.redactors.of(caller.org, this.secrets);
     this.hooks = await hooksOf(core, this.rights);
-    const toolbox = await toolboxFor(core, asked, this.situation);
+    const all = await toolboxFor(core, asked, this.situation);
+    const toolbox = ledger.info.shared ? withoutPersonal(all) : all;
     if (ledger.info.kind === 'call') return narrowTo(toolbox, (tool) => !tool.needsSession);
     return terms.tools ? narrowTo(toolbox, (tool) => tool.essential === true || terms.tools!.includes(tool.name)) : toolbox;
   }
 
   spend(usage: Usage, costUsd: number): void {
     const { turn, info } = this.ledger;
-    const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-    this.ledger.info = { ...info, spent: { tokens: info.spent.tokens + tokens, usd: info.spent.usd + costUsd } };
+    this.ledger.info = { ...info, spent: { tokens: info.spent.tokens + tokensOf(usage), usd: info.spent.usd + costUsd } };
     const sum = (kind: keyof Usage): number => turn.usage[kind] + usage[kind];
     const total = { input: sum('input'), output: sum('output'), cacheRead: sum('cacheRead'), cacheWrite: sum('cacheWrite') };
     this.ledger.turn = { ...turn, usage: total, costUsd: turn.costUsd + costUsd };

@@ -80,10 +80,10 @@ const ending = memoise((tools: readonly ToolDefinition[]) =>
 const NEEDS_BRIDGE = /stral/i;
 const BRIDGE = Buffer.from(',{"role":"assistant","content":"(No reply.)"}');
 
-export function encodeRequest(provider: string, { model, system, messages, tools }: ModelRequest): Buffer {
+export function encodeRequest({ name: own, model, system, messages, tools }: ModelRequest): Buffer {
   const start = `{"model":${json(model)},"stream":true,"stream_options":{"include_usage":true},"messages":[{"role":"system","content":${json(system)}}`;
   const parts: Uint8Array[] = [Buffer.from(start)];
-  const [own, needsBridge] = [`${provider}/${model}`, NEEDS_BRIDGE.test(model)];
+  const needsBridge = NEEDS_BRIDGE.test(model);
   let followsResult = false;
   for (const message of messages) {
     const part = message.model === own ? ownMessage(message) : otherMessage(message);

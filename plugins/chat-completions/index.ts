@@ -1,10 +1,8 @@
-import { definePlugin, type ChatCompletions } from 'ffai-agent/sdk';
+import { definePlugin, memoise, type ChatCompletions, type Endpoint } from 'ffai-agent/sdk';
 import OpenAI from 'openai';
 import { Decoder } from './decode.ts';
 import { encodeRequest, namesIn } from './encode.ts';
 import { Exchange } from './exchange.ts';
-
-type Endpoint = Parameters<ChatCompletions['connect']>[0];
 
 /** The `openai` package works out the address and the headers, once. The nulls keep it from reading the environment. */
 async function targetOf({ baseUrl, apiKey }: Endpoint): Promise<{ origin: string; path: string; headers: string[] }> {
@@ -26,18 +24,20 @@ async function targetOf({ baseUrl, apiKey }: Endpoint): Promise<{ origin: string
   return { origin, path: url.slice(origin.length), headers: [...req.headers].filter(([name]) => wanted.includes(name)).flat() };
 }
 
+const targets = memoise(targetOf);
+
 const chatCompletions: ChatCompletions = {
-  connect(endpoint) {
-    let target: ReturnType<typeof targetOf> | undefined;
-    return async (request, sink, { signal }) => {
-      const { origin, path, headers } = await (target ??= targetOf(endpoint));
-      signal.throwIfAborted();
-      const body = encodeRequest(endpoint.provider, request);
-      const exchange = new Exchange(new Decoder(sink, namesIn(request.tools)), sink, signal);
-      // The kernel's watchdog does the timing.
-      endpoint.dispatcher.dispatch({ origin, path, method: 'POST', headers, body, headersTimeout: 0, bodyTimeout: 0 }, exchange);
-      return exchange.reply;
-    };
+  async provider(request, sink, { signal }) {
+    const { origin, path, headers } = await targets(request.endpoint!);
+    signal.throwIfAborted();
+    const body = encodeRequest(request);
+    const exchange = new Exchange(new Decoder(sink, namesIn(request.tools)), sink, signal);
+    // The kernel's watchdog does the timing.
+    request.endpoint!.dispatcher.dispatch(
+      { origin, path, method: 'POST', headers, body, headersTimeout: 0, bodyTimeout: 0 },
+      exchange,
+    );
+    return exchange.reply;
   },
 };
 

@@ -29,13 +29,16 @@ export default definePlugin<'contributions'>(({ contributions }) => {
       `This conversation began on ${dateIn(member.timeZone, session.createdAt)}.`,
     ];
     const sections = contributions.list('promptSections').filter(({ plugin }) => plugin.isOn(rights));
-    const texts = sections.map(async ({ spec, load }) => spec.text ?? (await load())(rights, channel));
+    const texts = sections.map(
+      async ({ spec, load }) => spec.text ?? (await load())(rights, channel, session, session.createdAt),
+    );
     return Promise.all(texts).then((parts) => [ROLE, ...parts.filter(Boolean), facts.join('\n')].join('\n\n'));
   }
 
   return {
     services: {
       context: {
+        compact: () => undefined,
         remind({
           rights: {
             member: { timeZone },
@@ -49,8 +52,8 @@ export default definePlugin<'contributions'>(({ contributions }) => {
           const told = messages.findLast(({ kind }) => kind === 'reminder' || kind === 'reset');
           return now ===
             (told?.kind === 'reminder' && told.content[0]?.type === 'text' ? told.content[0].text : facts(session.createdAt))
-            ? undefined
-            : now;
+            ? []
+            : [{ topic: 'facts', text: now }];
         },
         async build(conversation, { window }, callable) {
           const [system, tools] = [await systemFor(conversation), shownOf(callable)];

@@ -57,11 +57,14 @@ export function runnerFor(
       if (!found) throw new Error(`The skill ${skill} is gone.`);
       // These come before a turn has begun or after it has ended, so the call gets a chain of its own.
       const isInTurn = occasion.turnId && !background && !['UserPromptSubmit', 'SessionEnd'].includes(payload.event);
-      const { text } = await models.complete(isInTurn ? (occasion as CallContext) : occasion.caller, {
-        purpose: 'hook',
-        system: `${found.body}\n\n${JUDGE}`,
-        prompt: JSON.stringify(payload),
-      });
+      const { text } = await models.complete(
+        isInTurn ? (occasion as CallContext) : { ...occasion.caller, folder: occasion.session.folder },
+        {
+          purpose: 'hook',
+          system: `${found.body}\n\n${JUDGE}`,
+          prompt: JSON.stringify(payload),
+        },
+      );
       const reply = verdictIn(text, payload.event);
       return background ? { context: reply.decision === 'allow' ? undefined : (reply.reason ?? reply.context) } : reply;
     };

@@ -1,5 +1,5 @@
-import { facet, then } from 'ffai-agent/sdk';
-import type { Budget, Rights, Services, Spender } from 'ffai-agent/sdk';
+import { facet, then, tokensOf } from 'ffai-agent/sdk';
+import type { Budget, Prices, Rights, Services, Spender } from 'ffai-agent/sdk';
 import { alertsTo } from './alerts.ts';
 import { PriceOverrides, Quotas, type Limits, type PriceList } from './entities.ts';
 import { MODEL_USE, MONTHLY_USE, TOOL_USE, TOTALS } from './fragments.ts';
@@ -10,7 +10,7 @@ export type Used = Pick<Services, 'database' | 'snapshots' | 'audit' | 'notify' 
 
 export const USUAL_CAPS = { member: 8, org: 1000 };
 
-export function budgetIn(used: Used): Budget {
+export function budgetIn(used: Used): Budget & { pricesOf: Prices['of'] } {
   const { database, snapshots } = used;
   const alert = alertsTo(used);
   /** What the last check read, so that the call which passes a limit raises its alert. */
@@ -51,7 +51,7 @@ export function budgetIn(used: Used): Budget {
     charge: (spender, route, usage) =>
       then(snapshots.read(spender.session.org, load), ({ quotas, prices }) => {
         const [{ org, member }, { input, output, cacheRead, cacheWrite }] = [spender.session, usage];
-        const cost = { tokens: input + output + cacheRead + cacheWrite, usd: costOf(route, usage, prices) };
+        const cost = { tokens: tokensOf(usage), usd: costOf(route, usage, prices) };
         const totals = lastRead.get(spender.rights);
         if (totals)
           alert(
@@ -62,12 +62,20 @@ export function budgetIn(used: Used): Budget {
         const rows = [
           {
             fragment: MODEL_USE,
-            values: [org, member, `${route.provider}/${route.model}`, input, output, cacheRead, cacheWrite, usd],
+            values: [org, member, route.name, input, output, cacheRead, cacheWrite, usd],
           },
           { fragment: MONTHLY_USE, values: [org, member, cost.tokens, usd] },
         ];
         return { costUsd: cost.usd, rows };
       }),
+
+    pricesOf: (org) =>
+      then(
+        snapshots.read(org, load),
+        ({ prices }) =>
+          (model, usage) =>
+            costOf(model, usage, prices),
+      ),
 
     tally: ({ session: { org, member } }, tool, hasFailed) => [
       { fragment: TOOL_USE, values: [org, member, facet(tool), hasFailed ? 1 : 0] },

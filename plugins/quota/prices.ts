@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as PublicPrices from '@pydantic/genai-prices';
-import type { Prices, Route, Usage } from 'ffai-agent/sdk';
+import type { Model, Prices, Usage } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import type { PriceList } from './entities.ts';
 
@@ -39,12 +39,16 @@ function lookUp(model: string): Listed {
 /** A price can depend on the date or the time of day, so it is looked up again each minute. */
 const listed = new LRUCache<string, Listed>({ max: 1000, ttl: 60_000, memoMethod: lookUp });
 
-export const prices: Prices = { window: (model) => listed.memo(model).window };
+export const windowOf: Prices['window'] = (model) => listed.memo(model).window;
 
 /** In dollars. An admin's price comes first, and cached tokens that it leaves out cost as input does. */
-export function costOf({ provider, model }: Route, usage: Usage, overrides: PriceList): number {
+export function costOf(
+  { name, provider, model }: Pick<Model, 'name' | 'provider' | 'model'>,
+  usage: Usage,
+  overrides: PriceList,
+): number {
   if (provider === 'demo') return 0;
-  const own = overrides[`${provider}/${model}`];
+  const own = overrides[name];
   const promptTokens = usage.input + usage.cacheRead + usage.cacheWrite;
   const rate: Listed['rate'] = own ? (kind) => own[kind] ?? own.input : listed.memo(model).rate;
   return KINDS.reduce((cost, kind) => cost + usage[kind] * rate(kind, promptTokens), 0) / 1e6;

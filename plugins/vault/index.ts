@@ -1,4 +1,4 @@
-import { Problem, SECRET_REFERENCE, definePlugin, notFound, pageOf, type Org } from 'ffai-agent/sdk';
+import { Problem, SECRET_REFERENCE, definePlugin, notFound, pageOf, type Org, type Vault } from 'ffai-agent/sdk';
 import { Secrets } from './entities.ts';
 import { Envelope, type Used } from './envelope.ts';
 import { checkRootKeys } from './root-keys.ts';
@@ -13,11 +13,17 @@ export default definePlugin<keyof Used>((used) => {
   const { database, snapshots, keys, audit, settings, redaction } = used;
   const envelope = new Envelope(used);
 
+  const remove: Vault['remove'] = async (org, name, actor, transaction) => {
+    if ((await database.unscoped(transaction).table(Secrets).delete({ org, name })) > 0)
+      await audit.append({ org, actor, type: 'secret.deleted', payload: { name } }, transaction);
+  };
+
   return {
     services: {
       secrets: { of: (org) => snapshots.read(org, envelope.read) },
       vault: {
         put: (org, name, value, actor, transaction) => envelope.put(org, name, { value }, actor, transaction),
+        remove,
         keepPrivate: (...args) => envelope.keepPrivate(...args),
         readPrivate: (...args) => envelope.readPrivate(...args),
         holdsLatestKey: async () =>
@@ -69,12 +75,8 @@ export default definePlugin<keyof Used>((used) => {
 
       async remove({ org, params: { name = '' }, actor, query }) {
         if (!(await database.scoped(org.id).table(Secrets).findOne({ name }))) throw notFound('secret');
-        if (query.dryRun !== 'true') {
-          await snapshots.change(org.id, database.scoped(org.id), async (store) => {
-            await store.table(Secrets).delete({ name });
-            await audit.append({ org: org.id, actor, type: 'secret.deleted', payload: { name } }, store);
-          });
-        }
+        if (query.dryRun !== 'true')
+          await snapshots.change(org.id, database.scoped(org.id), (store) => remove(org.id, name, actor, store));
         return { name, usedBy: usersOf(org, name) };
       },
 

@@ -136,6 +136,10 @@ export interface ToolSpec {
    */
   essential?: boolean;
   /**
+   * It reads or keeps what is the member's own, so it is not offered in a shared conversation.
+   */
+  personal?: boolean;
+  /**
    * It only makes sense inside a conversation.
    */
   needsSession?: boolean;
@@ -249,6 +253,54 @@ export interface DescribedSpec {
    * One sentence on what this entry does.
    */
   description: string;
+}
+/**
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "ProviderSpec".
+ */
+export interface ProviderSpec {
+  description: string;
+  endpoint?: EndpointSpec;
+  /**
+   * Endpoints that a profile can name. What one sets replaces what `endpoint` sets.
+   */
+  presets?: {
+    [k: string]: EndpointSpec;
+  };
+  /**
+   * The variables, of those under the manifest's `env`, that make the operator's profile of this provider.
+   */
+  env?: {
+    baseUrl?: string;
+    apiKey?: string;
+    preset?: string;
+  };
+}
+/**
+ * Set for a provider that is reached at an address, so that admins can make profiles of it.
+ *
+ * This interface was referenced by `Manifest`'s JSON-Schema
+ * via the `definition` "EndpointSpec".
+ */
+export interface EndpointSpec {
+  title?: string;
+  /**
+   * The address, where a profile gives none.
+   */
+  baseUrl?: string;
+  /**
+   * Where that address processes data, such as "us".
+   */
+  region?: string;
+  needsKey?: boolean;
+  /**
+   * No data goes to it until the operator has cleared that.
+   */
+  needsClearance?: boolean;
+  /**
+   * What no model can do through it.
+   */
+  lacks?: ('tools' | 'vision' | 'pdf' | 'audio' | 'thinking' | 'caching' | 'structuredOutput')[];
 }
 /**
  * This interface was referenced by `Manifest`'s JSON-Schema

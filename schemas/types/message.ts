@@ -4,7 +4,7 @@
  * This interface was referenced by `Message`'s JSON-Schema
  * via the `definition` "Block".
  */
-export type Block = TextBlock | ThinkingBlock | ToolUseBlock | ToolResultBlock;
+export type Block = TextBlock | ThinkingBlock | ToolUseBlock | ToolResultBlock | FileBlock;
 
 /**
  * One stored message, in a form that belongs to no provider.
@@ -16,7 +16,21 @@ export interface Message {
   /**
    * Set on a user message that the member did not type, and on the reply after which the model forgets all before.
    */
-  kind?: 'note' | 'reminder' | 'continuation' | 'reset';
+  kind?: 'note' | 'reminder' | 'continuation' | 'compaction' | 'reset';
+  /**
+   * What a reminder or a note is about.
+   */
+  topic?: string;
+  /**
+   * The size of the prompt with this message at its end: as the provider reported it, or else an estimate.
+   */
+  tokens?: number;
+  /**
+   * On a message of that kind: how the prompt is made from here on. The `context` service alone reads it.
+   */
+  compaction?: {
+    [k: string]: unknown;
+  };
   /**
    * The provider/model that wrote it.
    */
@@ -78,4 +92,36 @@ export interface ToolResultBlock {
    */
   content: string;
   is_error: boolean;
+}
+/**
+ * A file that the member attached. Its bytes are kept apart from the message.
+ *
+ * This interface was referenced by `Message`'s JSON-Schema
+ * via the `definition` "FileBlock".
+ */
+export interface FileBlock {
+  type: 'file';
+  id: string;
+  name: string;
+  mediaType: string;
+  /**
+   * In bytes.
+   */
+  size: number;
+  /**
+   * The capability with which a model takes the file as it is.
+   */
+  native?: 'vision' | 'pdf' | 'audio';
+  /**
+   * About what it costs when it is taken as it is.
+   */
+  tokens?: number;
+  /**
+   * What any other model reads: its text, or the start and how to read on.
+   */
+  text?: string;
+  /**
+   * The bytes in Base64. Only in a request to a model that takes them, and never stored.
+   */
+  data?: string;
 }

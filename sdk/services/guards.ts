@@ -1,9 +1,10 @@
 import type { Usage } from '../../schemas/types/event.ts';
 import type { Message } from '../../schemas/types/message.ts';
+import type { CallContext } from '../call.ts';
 import type { Caller, Org, PermissionMode, Rights } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Awaitable, NamedTool } from '../points.ts';
-import type { ModelError, ToolDefinition } from '../provider.ts';
+import type { Model, ModelError, Prompt } from '../provider.ts';
 import type { BatchRow } from './database.ts';
 import type { PluginInfo } from './host.ts';
 import type { Caps, SessionInfo } from './journal.ts';
@@ -52,11 +53,8 @@ export interface Policy {
   isAvailable(situation: Situation, what: Pick<CatalogTool, 'plugin' | 'permission' | 'availability'>): Awaitable<boolean>;
 }
 
-export interface Route {
-  readonly provider: string;
-  readonly model: string;
-  /** The context window, in tokens. */
-  readonly window: number;
+export interface Route extends Model {
+  /** Why this model, in words. It goes into the audit. */
   readonly reason: string;
 }
 
@@ -75,50 +73,77 @@ export interface Budget {
   caps(rights: Rights): Awaitable<Caps>;
 }
 
-export interface RouteQuery {
-  readonly rights: Rights;
-  /** `turn`, or what a call outside the loop is for. */
-  readonly purpose: string;
-  /** The `provider/model` that the caller asked for. */
-  readonly model?: string;
-  /** A quota's soft limit has been passed, so a cheaper model is wanted. */
-  readonly isNearLimit: boolean;
-}
-
-export interface FailedCall {
-  readonly route: Route;
-  readonly error: ModelError;
-  /** This one included. */
-  readonly failures: number;
-  /** An estimate. */
-  readonly promptTokens: number;
-  /** Whether the prompt held earlier turns, which a smaller window would leave out. */
-  readonly hasHistory: boolean;
-}
-
-export interface Router {
-  /** Throws a `Problem` when no model can serve. */
-  route(query: RouteQuery): Awaitable<Route>;
-  /** What to try after a call failed before any output. Nothing ends the turn. */
-  recover(query: RouteQuery, failed: FailedCall): Awaitable<{ route: Route; delayMs: number } | undefined>;
-}
-
 export interface Conversation {
   readonly rights: Rights;
   readonly channel: string;
   readonly session: SessionInfo;
   readonly messages: readonly Message[];
+  /** How many of the messages came before this turn. */
+  readonly from: number;
+  /** For using the kernel's services within the turn, with the config of the plugin that is asked. Nothing until the turn has begun. */
+  call(): CallContext | undefined;
 }
 
+/** For a call outside the loop, `messages` are those of its prompt. */
+export interface RouteQuery extends Conversation {
+  /** `turn`; or `plugin:` or `embedding:`, and what that call outside the loop is for. */
+  readonly purpose: string;
+  /** The `profile/model` that the caller asked for. */
+  readonly model?: string;
+  /** The kind of work, such as a sub-agent's type. */
+  readonly task?: string;
+  /** `background` gives up on an overloaded model. `once` tries the chosen model once, and no other. */
+  readonly patience?: 'background' | 'once';
+  /** A quota's soft limit has been passed, so a cheaper model is wanted. */
+  readonly isNearLimit: boolean;
+  /** The route that this turn has followed so far. */
+  readonly current?: Route;
+}
+
+export interface FailedCall {
+  readonly route: Route;
+  readonly error: ModelError;
+  /** An estimate. */
+  readonly promptTokens: number;
+}
+
+export interface Router {
+  /** Throws a `Problem` when no model can serve. */
+  route(query: RouteQuery): Awaitable<Route>;
+  /** What to try after a call failed before any output, given each of its failures so far. Nothing gives up. */
+  recover(query: RouteQuery, failures: readonly FailedCall[]): Awaitable<{ route: Route; delayMs: number } | undefined>;
+  /** Told how each attempt went that was not cancelled. `firstMs` is the wait for its first output. */
+  observe(query: RouteQuery, route: Route, outcome: { firstMs?: number; error?: ModelError }): void;
+  /** Throws a `Problem` unless the member may move a session between these folders, which limit where its data goes. */
+  checkMove(rights: Rights, from: string | undefined, to: string | undefined): Awaitable<void>;
+}
+
+export interface Occasion {
+  /** `check` comes before every model call. `overflow` follows a refusal of the prompt as too long. */
+  readonly cause: 'check' | 'overflow' | 'asked';
+  /** What the member or the model wants a summary to keep. */
+  readonly focus?: string;
+}
+
+export interface Compaction {
+  /** It is added to the transcript, with the kind `compaction`. No earlier message is changed. */
+  readonly message: Pick<Message, 'content' | 'tokens' | 'compaction'>;
+  /** For the audit and the `compact_boundary` event, so none of the conversation's content. */
+  readonly facts: JsonObject;
+}
+
+/** `tools` are all that may be called. Those in the prompt are the ones that the model is shown. */
 export interface Context {
-  /** A changed fact that the model should know. It is stored as a message, so that the prompt only grows at its end. */
-  remind(conversation: Conversation): Awaitable<string | undefined>;
-  /** `tools` are all that may be called. Those that it returns are the ones that the model is shown. */
-  build(
+  /** Nothing when the prompt need not, or cannot, be made smaller. */
+  compact(
     conversation: Conversation,
     route: Route,
     tools: readonly CatalogTool[],
-  ): Awaitable<{ system: string; messages: readonly Message[]; tools: readonly ToolDefinition[] }>;
+    occasion: Occasion,
+  ): Awaitable<Compaction | undefined>;
+  /** Changed facts that the model should know. They are stored as messages, so that the prompt only grows at its end. */
+  remind(conversation: Conversation): Awaitable<readonly { topic: string; text: string }[]>;
+  build(conversation: Conversation, route: Route, tools: readonly CatalogTool[]): Awaitable<Prompt>;
 }
 
 export interface Secrets {

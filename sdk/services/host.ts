@@ -34,6 +34,8 @@ export interface Contributions {
   /** In the order of the lock. The array is the same until a plugin is installed. */
   list<Point extends keyof Points>(point: Point): readonly Contribution<Point>[];
   plugins(): readonly PluginInfo[];
+  /** A plugin's `settings.env`, read without loading it. */
+  envOf(plugin: PluginInfo): Settings['env'];
   /** Outside plugins that could not join the catalog, with the reason for each. */
   broken(): ReadonlyMap<string, string>;
   /** Checks that the plugin in a folder could join, given all that it asks for. Throws an error that says why not. */

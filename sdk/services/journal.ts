@@ -11,6 +11,10 @@ export interface SessionInfo extends Caller {
   readonly id: string;
   readonly kind: 'chat' | 'child' | 'call';
   readonly parent?: string;
+  /** Its folder's id. A folder can limit which models see the session. */
+  readonly folder?: string;
+  /** Other people read it, so nothing of the member's own enters it. */
+  readonly shared?: boolean;
   readonly title: string;
   readonly createdAt: string;
   readonly mode: PermissionMode;
@@ -38,6 +42,7 @@ export interface Caps {
 export interface TurnTerms {
   readonly channel: string;
   readonly model?: string;
+  readonly task?: string;
   readonly tools?: readonly string[];
   /** Lists of rules, such as a skill's allowed tools. A call must match one rule of each. */
   readonly allowed?: readonly (readonly string[])[];

@@ -1,8 +1,9 @@
 import type { Dispatcher, RequestInit, Response } from 'undici';
+import type { Usage } from '../../schemas/types/event.ts';
 import type { Actor, Caller } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Awaitable } from '../points.ts';
-import type { Provider } from '../provider.ts';
+import type { Model, Provider } from '../provider.ts';
 import type { BatchRow, Store } from './database.ts';
 
 /** Hints between replicas. A message can be lost, and never returns to the replica that sent it. */
@@ -47,8 +48,7 @@ export interface Egress {
 }
 
 export interface ChatCompletions {
-  /** A provider that speaks the Chat Completions protocol. `provider` is its name, for telling its own opaque data. */
-  connect(endpoint: { provider: string; baseUrl: string; apiKey?: string; dispatcher: Dispatcher }): Provider;
+  readonly provider: Provider;
 }
 
 export interface Vault {
@@ -59,6 +59,8 @@ export interface Vault {
   holdsLatestKey(): Promise<boolean>;
   /** Stores a secret as part of a change to the organisation, and returns the reference to it. */
   put(org: string, name: string, value: string, actor: Actor, transaction: Store): Promise<string>;
+  /** Deletes one in the same way, if it is there. */
+  remove(org: string, name: string, actor: Actor, transaction: Store): Promise<void>;
 }
 
 export interface Http {
@@ -69,4 +71,6 @@ export interface Http {
 export interface Prices {
   /** In tokens, where it is known. */
   window(model: string): number | undefined;
+  /** What a call costs in dollars, at the organisation's prices. */
+  of(org: string): Awaitable<(model: Pick<Model, 'name' | 'provider' | 'model'>, usage: Usage) => number>;
 }

@@ -1,8 +1,9 @@
 import type { PluginEvent, ResultEvent, TurnEvent, Usage } from '../../schemas/types/event.ts';
 import type { HookPayload, HookReply } from '../../schemas/types/hook.ts';
+import type { FileBlock } from '../../schemas/types/message.ts';
 import type { CallContext, ToolCall } from '../call.ts';
 import type { Actor, Caller, PermissionMode, Rights } from '../identity.ts';
-import type { CatalogTool } from './guards.ts';
+import type { CatalogTool, RouteQuery } from './guards.ts';
 import type { Amount } from './journal.ts';
 import type { JsonObject } from '../json.ts';
 import type { NamedTool } from '../points.ts';
@@ -25,6 +26,8 @@ export interface TurnOptions {
   readonly sessionId: string;
   readonly channel: string;
   readonly model?: string;
+  /** The kind of work, for the router's rules, such as a sub-agent's type. */
+  readonly task?: string;
   /** These three stay with the session. An empty budget lifts it. */
   readonly permissionMode?: PermissionMode;
   readonly planMode?: boolean;
@@ -37,10 +40,21 @@ export interface TurnOptions {
   readonly parent?: CallContext;
 }
 
+/** The member's message. */
+export interface Opener {
+  readonly text: string;
+  readonly files?: readonly FileBlock[];
+  /** Moves the session to this folder first. A child is always in its parent's. */
+  readonly folder?: string;
+  /** Other people will read the session. Only the message that creates it can say so. */
+  readonly shared?: boolean;
+  readonly idempotencyKey?: string;
+}
+
 /** Each throws a `Problem` when it refuses. A turn goes on whether or not anyone listens. */
 export interface Turns {
   /** Resolves once the message is committed. A repeated `idempotencyKey` returns the turn that it first started. */
-  start(options: TurnOptions & { text: string; idempotencyKey?: string }): Promise<TurnHandle>;
+  start(options: TurnOptions & Opener): Promise<TurnHandle>;
   answer(options: {
     caller: Caller;
     sessionId: string;
@@ -59,6 +73,10 @@ export interface Turns {
   ): Promise<void>;
   /** Changes the modes of a call's session. False, and no change, if that would loosen them and the member has not just confirmed this call. */
   setModes(within: ToolCall, modes: { permissionMode?: PermissionMode; planMode?: boolean }): Promise<boolean>;
+  /** Moves an idle session to a folder, or out of any. */
+  move(caller: Caller, sessionId: string, folder: string | undefined): Promise<void>;
+  /** Has the conversation compacted before the turn's next model call, or before a command's reply. */
+  compact(within: CallContext, focus?: string): void;
   /** For the rest of a turn, and its children, only calls that match one of these rules run. It grants nothing. */
   narrow(within: CallContext, rules: readonly string[]): void;
   /** Ends any running turn, and removes the session's messages and arguments. The erasure is an event, so the chain stays valid. */
@@ -88,12 +106,30 @@ export interface Tools {
   callWithin(parent: CallContext, name: string, input: JsonObject): Promise<{ output: unknown; isError: boolean }>;
 }
 
+/** A running turn, whose chain records the call; or a member, for a chain of its own. Give the folder that the data comes from. */
+export type Payer = CallContext | (Caller & { readonly folder?: string });
+
+export interface ModelTerms extends Pick<RouteQuery, 'model' | 'patience'> {
+  readonly purpose: string;
+  /** For each attempt. It can only lower the server's limit. */
+  readonly timeoutMs?: number;
+}
+
+export interface Spent {
+  /** The one that answered. */
+  readonly model: string;
+  readonly usage: Usage;
+  readonly costUsd: number;
+}
+
+/** Each call is routed, budgeted and audited. Within a turn it rejects with a `ModelError`, and otherwise with a `Problem` of that code. */
 export interface Models {
-  /** One routed, budgeted and audited completion: on a running turn's chain, or for a caller on a chain of its own. */
   complete(
-    on: CallContext | Caller,
-    request: { purpose: string; system: string; prompt: string; model?: string },
-  ): Promise<{ text: string; stop: 'end' | 'max_tokens' | 'refusal'; usage: Usage; costUsd: number }>;
+    on: Payer,
+    request: ModelTerms & { system: string; prompt: string },
+  ): Promise<Spent & { text: string; stop: 'end' | 'max_tokens' | 'refusal' }>;
+  /** By the organisation's model for embeddings, and never another, since vectors of two models cannot be compared. */
+  embed(on: Payer, request: ModelTerms & { texts: readonly string[] }): Promise<Spent & { vectors: Float32Array[] }>;
 }
 
 export interface Events {
@@ -102,5 +138,8 @@ export interface Events {
 
 export interface Hooks {
   /** Runs the organisation's hooks for an event, in order, and joins their replies. A hook that fails denies. */
-  fire(within: CallContext, payload: HookPayload): Promise<Pick<HookReply, 'decision' | 'reason' | 'input' | 'output'>>;
+  fire(
+    within: CallContext,
+    payload: HookPayload,
+  ): Promise<Pick<HookReply, 'decision' | 'reason' | 'input' | 'output'> & { context: string[] }>;
 }

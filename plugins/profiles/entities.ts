@@ -1,0 +1,31 @@
+import { defineEntity, type Allowance, type FoundModel } from 'ffai-agent/sdk';
+
+export interface Definition {
+  /** Absent when it only changes the models of the operator's profile of the same name. */
+  provider?: string;
+  preset?: string;
+  baseUrl?: string;
+  region?: string;
+  hasKey?: boolean;
+  models?: Record<string, Omit<FoundModel, 'model'>>;
+  onlyListed?: boolean;
+}
+
+export interface ProfileRow {
+  org: string;
+  name: string;
+  definition: Definition;
+  found: FoundModel[];
+}
+
+export const ProfileRows = defineEntity<ProfileRow>({
+  table: 'model_profiles',
+  key: ['org', 'name'],
+  fields: { org: 'uuid', name: 'text', definition: 'json', found: 'json' },
+});
+
+export const Limits = defineEntity<{ org: string; allow: Allowance }>({
+  table: 'model_limits',
+  key: ['org'],
+  fields: { org: 'uuid', allow: 'json' },
+});
