@@ -1,5 +1,4 @@
 // Who asks, in one shape for a tool call and a REST request. Nothing in it comes from their input.
-import { randomUUID } from 'node:crypto';
 import type { Member, RouteRequest, ToolCall } from './index.ts';
 import { Problem } from './problem.ts';
 
@@ -15,10 +14,10 @@ export function askerOfRequest({ principal }: RouteRequest): Asker {
   return { org: principal.org.id, member: principal.member };
 }
 
-/** A request without the header is never taken for a retry. */
-export function idempotencyKeyOf({ raw }: RouteRequest): string {
-  const key = String(raw.headers['idempotency-key'] ?? randomUUID());
-  if (key.length < 1 || key.length > 255)
+/** An empty header is refused: whoever sent it counts on a protection that they would not have. */
+export function idempotencyKeyOf({ raw }: RouteRequest): string | undefined {
+  const key = raw.headers['idempotency-key'] as string | undefined;
+  if (key !== undefined && (key.length < 1 || key.length > 255))
     throw new Problem(400, 'invalid_header', 'Idempotency-Key must have 1 to 255 characters.');
   return key;
 }

@@ -24,4 +24,7 @@ export * from './terms.ts';
 export * from './validation.ts';
 export * from './asker.ts';
 export * from './search.ts';
+export * from './numbered.ts';
+export * from './queue.ts';
+export * from './text.ts';
 export * from './product.ts';

@@ -1,4 +1,4 @@
-// Search by text. The text never reaches SQL, so %, _ and \ mean only themselves.
+// Search by text, in a column that is folded here, so that the database's locale plays no part.
 import type { Page, Table, Where } from './index.ts';
 import { pageOf } from './page.ts';
 
@@ -8,30 +8,38 @@ export interface Search {
   limit?: number;
 }
 
-const ROWS_AT_ONCE = 500;
+export interface Searchable {
+  number: number;
+  /** Made by `searchTextOf`. */
+  searchText: string;
+}
 
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
+const FULL_WIDTH = 0xfee0;
+
+/**
+ * Folds case and width. What is special to LIKE, or is stored escaped, then moves to the full-width range, which folding
+ * has emptied. So %, _ and \ mean only themselves.
+ */
+export const searchTextOf = (...texts: string[]): string =>
+  texts
+    .join(' ')
+    .toWellFormed()
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(/["%\\_]|[^ -\uffff]/g, (special) => String.fromCharCode(special.charCodeAt(0) + FULL_WIDTH));
 
 /** The rows that meet the condition and hold every word of the text, newest first. */
-export async function searchIn<Row extends { number: number }>(
+export async function searchIn<Row extends Searchable>(
   table: Table<Row>,
   where: Where<Row>,
-  textOf: (row: Row) => string,
   { text = '', cursor, limit = 20 }: Search,
 ): Promise<Page<Row>> {
-  const words = fold(text).match(/\S+/g) ?? [];
-  const size = words.length > 0 ? ROWS_AT_ONCE : limit + 1;
-  const found: Row[] = [];
-  let before = cursor === undefined ? undefined : Number(cursor);
-  while (found.length <= limit) {
-    const older = before === undefined ? where : { ...where, number: { $lt: before } };
-    const rows = await table.find(older, { orderBy: { number: 'desc' } as { [Field in keyof Row]?: 'desc' }, limit: size });
-    for (const row of rows) {
-      const folded = fold(textOf(row));
-      if (words.every((word) => folded.includes(word))) found.push(row);
-    }
-    if (rows.length < size) break;
-    before = rows.at(-1)!.number;
-  }
-  return pageOf(found, limit, ({ number }) => number);
+  const words = [...new Set(searchTextOf(text).match(/\S+/g))].map((word) => ({ searchText: { $like: `%${word}%` } }));
+  const older = cursor === undefined ? [] : [{ number: { $lt: Number(cursor) } }];
+  const rows = await table.find({ $and: [where, ...older, ...words] } as Where<Row>, {
+    orderBy: { number: 'desc' } as { [Field in keyof Row]?: 'desc' },
+    limit: limit + 1,
+  });
+  return pageOf(rows, limit, ({ number }) => number);
 }

@@ -1,5 +1,6 @@
 import {
   Problem,
+  idempotencyKeyOf,
   type Answer,
   type Handlers,
   type OpenRequest,
@@ -17,9 +18,6 @@ async function follow({ raw, response }: RouteRequest, turn: TurnHandle): Promis
 }
 
 const itemOf = ({ ask, ...request }: OpenRequest): unknown => ({ ...request, requestId: request.id, ...ask });
-
-const idempotencyKeyOf = ({ raw }: RouteRequest): string | undefined =>
-  (raw.headers['idempotency-key'] as string | undefined) || undefined;
 
 function answerIn({ decision, text }: { decision?: 'allow' | 'deny'; text?: string }): Answer {
   if ((decision === undefined) === (text === undefined))

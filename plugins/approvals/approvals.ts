@@ -1,6 +1,5 @@
 // What can be done with requests. The manifest checks permissions and input; this checks the data scope and the state.
-import { hash } from 'node:crypto';
-import { Problem, isProblem, notFound, scopeFilter, type Asker, searchIn, type Search } from 'ffai-agent/sdk';
+import { Problem, createOnce, notFound, scopeFilter, type Asker, searchIn, searchTextOf, type Search } from 'ffai-agent/sdk';
 import type { Page, Services, Table, Where } from 'ffai-agent/sdk';
 import { RequestRows, type ApprovalRequest } from './entities.ts';
 
@@ -38,7 +37,7 @@ export class Approvals {
   async search(asker: Asker, { status, from, ...search }: RequestSearch): Promise<Page<ShownRequest>> {
     const requester = from === 'me' ? asker.member.id : { $ne: asker.member.id };
     const where = { ...(status && { status }), ...(from && { requester }), ...visibleTo(asker) };
-    const page = await searchIn(this.#table(asker), where, ({ title, details }) => `${title}\n${details}`, search);
+    const page = await searchIn(this.#table(asker), where, search);
     return { ...page, items: await this.#shown(asker, page.items) };
   }
 
@@ -49,47 +48,31 @@ export class Approvals {
     return (await this.#shown(asker, [row]))[0]!;
   }
 
-  async create(asker: Asker, input: NewRequest, idempotencyKey: string): Promise<ShownRequest> {
+  async create(asker: Asker, input: NewRequest, idempotencyKey?: string): Promise<ShownRequest> {
     const { org, member } = asker;
     const { title, details = '', amount = null, currency = null } = input;
     const content = { title, details, amount, currency };
-    const fingerprint = hash('sha256', JSON.stringify(content));
-    // The table's unique keys settle a race, for the number or the idempotency key. The loser looks again.
-    for (;;) {
-      const earlier = await this.#table(asker).findOne({ requester: member.id, idempotencyKey });
-      if (earlier?.fingerprint === fingerprint) return this.get(asker, earlier.number);
-      if (earlier)
-        throw new Problem(422, 'idempotency_key_reused', 'That idempotency key created a different request. Use a new key.');
-      const [last] = await this.#table(asker).find({}, { orderBy: { number: 'desc' }, limit: 1 });
-      const number = (last?.number ?? 0) + 1;
-      const row: ApprovalRequest = {
-        org,
-        number,
+    const number = await createOnce(this.#used.database, RequestRows, {
+      org,
+      own: { requester: member.id },
+      idempotencyKey,
+      input: content,
+      row: {
+        ...content,
         requester: member.id,
         department: null,
-        ...content,
         status: 'draft',
         decider: null,
         comment: null,
-        idempotencyKey,
-        fingerprint,
+        searchText: searchTextOf(title, details),
         createdAt: new Date(),
         submittedAt: null,
         decidedAt: null,
-      };
-      try {
-        await this.#used.database.scoped(org).transaction(async (store) => {
-          await store.table(RequestRows).insert(row);
-          await this.#used.audit.append(
-            { org, actor: `member:${member.id}`, type: 'approval.created', payload: { number } },
-            store,
-          );
-        });
-        return await this.get(asker, number);
-      } catch (error) {
-        if (!isProblem(error) || error.code !== 'already_exists') throw error;
-      }
-    }
+      },
+      alongside: (number, store) =>
+        this.#used.audit.append({ org, actor: `member:${member.id}`, type: 'approval.created', payload: { number } }, store),
+    });
+    return this.get(asker, number);
   }
 
   /** Nobody else can see a draft, so nobody else can submit it. */

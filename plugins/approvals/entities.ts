@@ -1,9 +1,6 @@
-import { defineEntity } from 'ffai-agent/sdk';
+import { defineEntity, type Numbered, type Searchable } from 'ffai-agent/sdk';
 
-export interface ApprovalRequest {
-  org: string;
-  /** Counts from 1 in each organisation. */
-  number: number;
+export interface ApprovalRequest extends Numbered, Searchable {
   requester: string;
   /** The requester's, when the request was submitted. */
   department: string | null;
@@ -15,9 +12,6 @@ export interface ApprovalRequest {
   status: 'draft' | 'pending' | 'approved' | 'rejected';
   decider: string | null;
   comment: string | null;
-  idempotencyKey: string;
-  /** A hash of the input that created it, which tells a retry from a key that is used again. */
-  fingerprint: string;
   createdAt: Date;
   submittedAt: Date | null;
   decidedAt: Date | null;
@@ -38,6 +32,7 @@ export const RequestRows = defineEntity<ApprovalRequest>({
     status: 'text',
     decider: 'uuid',
     comment: 'text',
+    searchText: 'text',
     idempotencyKey: 'text',
     fingerprint: 'text',
     createdAt: 'time',

@@ -1,5 +1,5 @@
 // Each tool and its route hand over to the same method of `Approvals`.
-import { definePlugin, notFound, type RouteRequest, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
+import { definePlugin, numberIn, type RouteRequest, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
 import { Approvals, type NewRequest, type RequestSearch, type ShownRequest, type Used } from './approvals.ts';
 import { addSamples } from './samples.ts';
 
@@ -8,17 +8,12 @@ interface Decision {
   comment?: string;
 }
 
-function numberIn({ params: { number = '' } }: RouteRequest): number {
-  if (!/^[1-9]\d{0,8}$/.test(number)) throw notFound('request');
-  return Number(number);
-}
-
 export default definePlugin<keyof Used>((used) => {
   const approvals = new Approvals(used);
 
   async function decideBy(request: RouteRequest, status: 'approved' | 'rejected'): Promise<ShownRequest> {
     const asker = askerOfRequest(request);
-    const { number } = await approvals.get(asker, numberIn(request));
+    const { number } = await approvals.get(asker, numberIn(request, 'request'));
     return approvals.decide(asker, number, status, (await request.body<Pick<Decision, 'comment'>>()).comment);
   }
 
@@ -33,9 +28,9 @@ export default definePlugin<keyof Used>((used) => {
     },
     routes: {
       search: (request) => approvals.search(askerOfRequest(request), { ...request.query, ...request.page }),
-      get: (request) => approvals.get(askerOfRequest(request), numberIn(request)),
+      get: (request) => approvals.get(askerOfRequest(request), numberIn(request, 'request')),
       create: async (request) => approvals.create(askerOfRequest(request), await request.body(), idempotencyKeyOf(request)),
-      submit: (request) => approvals.submit(askerOfRequest(request), numberIn(request)),
+      submit: (request) => approvals.submit(askerOfRequest(request), numberIn(request, 'request')),
       approve: (request) => decideBy(request, 'approved'),
       reject: (request) => decideBy(request, 'rejected'),
     },

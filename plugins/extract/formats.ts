@@ -1,11 +1,11 @@
 import type { Section } from 'ffai-agent/sdk';
 import { unreadable } from './limits.ts';
 
-type Reader = (bytes: Uint8Array, charset?: string) => Section[] | Promise<Section[]>;
+type Reader = (bytes: Uint8Array, charset?: string) => Promise<Section[]>;
 
 const markdown = async (): Promise<Reader> => (await import('./text.js')).readMarkdown;
 const html = async (): Promise<Reader> => (await import('./html.js')).readHtml;
-const csv = async (): Promise<Reader> => (await import('./csv.js')).readCsv;
+const csv = async (): Promise<Reader> => (await import('./text.js')).readTable;
 
 const READERS = new Map<string, () => Promise<Reader>>([
   ['md', markdown],

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Section } from 'ffai-agent/sdk';
+import { decodeText, type Section } from 'ffai-agent/sdk';
 import { convert, type FormatCallback } from 'html-to-text';
-import { decode } from './decode.ts';
 import { Outline } from './outline.ts';
 
 export function sectionsOfHtml(html: string): Section[] {
@@ -52,7 +51,7 @@ export function sectionsOfHtml(html: string): Section[] {
   return outline.sections();
 }
 
-export function readHtml(bytes: Uint8Array, charset?: string): Section[] {
+export async function readHtml(bytes: Uint8Array, charset?: string): Promise<Section[]> {
   const declared = /<meta[^>]+charset=["']?([\w-]+)/i.exec(Buffer.from(bytes.subarray(0, 2048)).toString('latin1'))?.[1];
-  return sectionsOfHtml(decode(bytes, charset ?? declared));
+  return sectionsOfHtml(await decodeText(bytes, charset ?? declared));
 }

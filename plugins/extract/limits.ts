@@ -12,5 +12,7 @@ export const MOST_GROWTH_MB = 1024;
 
 export const unreadable = (message: string, code = 'invalid_file'): Problem => new Problem(400, code, message);
 export const tooLarge = (reason: string): Problem => new Problem(413, 'file_too_large', `${reason} Split it into smaller files.`);
+export const scanned = (): Problem =>
+  unreadable('The file holds no text, so it is probably scanned. Run text recognition (OCR) on it first.', 'no_text');
 export const encrypted = (): Problem =>
   unreadable('The file is encrypted. Save a copy without the password or protection, and send that.', 'encrypted_file');

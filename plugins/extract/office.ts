@@ -1,14 +1,16 @@
 import type { Section } from 'ffai-agent/sdk';
-import { unzipSync, zipSync, type UnzipFileInfo } from 'fflate';
-import { MB, MOST_UNPACKED_MB, encrypted, tooLarge, unreadable } from './limits.ts';
+import { strFromU8, strToU8, unzipSync, zipSync, type UnzipFileInfo, type Unzipped } from 'fflate';
+import { MB, MOST_UNPACKED_MB, encrypted, scanned, tooLarge, unreadable } from './limits.ts';
 import { sectionsOfTable } from './table.ts';
 
 const MOST_PARTS = 10_000;
+const WORKBOOK = 'xl/workbook.xml';
+const HIDDEN_SHEET = /<(?:\w+:)?sheet\s[^<]*?\bstate=["'](?:hidden|veryHidden)["'][^<]*(?:<\/(?:\w+:)?sheet>)?/g;
 
 const isXml = ({ name }: UnzipFileInfo): boolean => /\.(xml|rels)$/i.test(name);
 
-/** The file's XML parts alone, in a new zip. None is unpacked past the size that it declares, so their sum is a true bound. */
-function repacked(bytes: Uint8Array): Buffer {
+/** The file's XML parts alone. None is unpacked past the size that it declares, so their sum is a true bound. */
+function partsOf(bytes: Uint8Array): Unzipped {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   if (file.toString('hex', 0, 4) === 'd0cf11e0') {
     throw file.includes('EncryptedPackage', 0, 'utf16le')
@@ -24,18 +26,32 @@ function repacked(bytes: Uint8Array): Buffer {
       return false;
     },
   });
-  return Buffer.from(zipSync(unzipSync(bytes, { filter: isXml }), { level: 0 }));
+  return unzipSync(bytes, { filter: isXml });
 }
+
+const packed = (parts: Unzipped): Buffer => Buffer.from(zipSync(parts, { level: 0 }));
 
 export async function readWord(bytes: Uint8Array): Promise<Section[]> {
-  const buffer = repacked(bytes);
+  const buffer = packed(partsOf(bytes));
   const [{ default: mammoth }, { sectionsOfHtml }] = await Promise.all([import('mammoth'), import('./html.js')]);
   const convertImage = mammoth.images.imgElement(() => Promise.resolve({ src: '' }));
-  return sectionsOfHtml((await mammoth.convertToHtml({ buffer }, { convertImage, includeEmbeddedStyleMap: false })).value);
+  const { value: html } = await mammoth.convertToHtml({ buffer }, { convertImage, includeEmbeddedStyleMap: false });
+  const sections = sectionsOfHtml(html);
+  if (html.includes('<img') && !sections.some(({ text }) => text.trim())) throw scanned();
+  return sections;
 }
 
+/** Hidden sheets are left out, since whoever shares a workbook may not know what they hold. */
 export async function readExcel(bytes: Uint8Array): Promise<Section[]> {
-  const buffer = repacked(bytes);
+  const parts = partsOf(bytes);
+  const workbook = strFromU8(parts[WORKBOOK]!);
+  const visible = workbook.replace(HIDDEN_SHEET, '');
   const { default: readSheets } = await import('read-excel-file/node');
-  return (await readSheets(buffer)).flatMap(({ sheet, data }) => sectionsOfTable(data, sheet));
+  const sheets = await readSheets(packed({ ...parts, [WORKBOOK]: strToU8(visible) }));
+  const sections = sheets.flatMap(({ sheet, data }) => sectionsOfTable(data, sheet));
+  if (visible === workbook) return sections;
+  return [
+    ...sections,
+    { place: 'hidden sheets', text: 'Hidden sheets were left out. Unhide them to have them read.', isUnread: true },
+  ];
 }

@@ -1,17 +1,21 @@
-import type { Section } from 'ffai-agent/sdk';
-import { decode } from './decode.ts';
+import { decodeText, readCsv, type Section } from 'ffai-agent/sdk';
 import { Outline } from './outline.ts';
 import { runsOf } from './runs.ts';
+import { sectionsOfTable } from './table.ts';
 
-export function readText(bytes: Uint8Array, charset?: string): Section[] {
-  const lines = decode(bytes, charset)
+export async function readTable(bytes: Uint8Array, charset?: string): Promise<Section[]> {
+  return sectionsOfTable((await readCsv(bytes, charset)).rows);
+}
+
+export async function readText(bytes: Uint8Array, charset?: string): Promise<Section[]> {
+  const lines = (await decodeText(bytes, charset))
     .split('\n')
     .flatMap((text, index) => (text.trim() ? { number: index + 1, text } : []));
   return runsOf('line', lines);
 }
 
-export function readMarkdown(bytes: Uint8Array, charset?: string): Section[] {
-  const text = decode(bytes, charset);
+export async function readMarkdown(bytes: Uint8Array, charset?: string): Promise<Section[]> {
+  const text = await decodeText(bytes, charset);
   const frontMatter = /^---\n(?=[\w-]+:)[^]*?\n---\n/.exec(text)?.[0] ?? '';
   const lines = text.slice(frontMatter.length).split('\n');
   const outline = new Outline();

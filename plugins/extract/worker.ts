@@ -18,9 +18,9 @@ const tidy = (text: string): string =>
 
 function checked(found: readonly Section[]): Section[] {
   const sections = found
-    .map(({ place, text }) => ({ place: tidy(place.slice(0, LONGEST_PLACE)), text: tidy(text) }))
+    .map(({ place, text, ...rest }) => ({ ...rest, place: tidy(place.slice(0, LONGEST_PLACE)), text: tidy(text) }))
     .filter(({ text }) => text !== '');
-  if (sections.length === 0) throw unreadable('The file holds no text.', 'no_text');
+  if (sections.every(({ isUnread }) => isUnread)) throw unreadable('The file holds no text.', 'no_text');
   if (sections.length > MOST_SECTIONS) throw tooLarge(`The file has more than ${MOST_SECTIONS.toLocaleString('en')} sections.`);
   if (sections.reduce((sum, { text }) => sum + text.length, 0) > MOST_CHARACTERS)
     throw tooLarge(`The file holds more than ${MOST_CHARACTERS.toLocaleString('en')} characters.`);

@@ -1,6 +1,16 @@
 // The routes that upload, list and delete documents.
 import { randomUUID } from 'node:crypto';
-import { isUuid, Problem, holds, notFound, pageOf, type Handlers, type RouteRequest, type Services } from 'ffai-agent/sdk';
+import {
+  isUuid,
+  Problem,
+  holds,
+  notFound,
+  pageOf,
+  queueByKey,
+  type Handlers,
+  type RouteRequest,
+  type Services,
+} from 'ffai-agent/sdk';
 import { READABLE, audienceOf, readerOf } from './audience.ts';
 import { addPassages, purge, sweep } from './indexing.ts';
 import { passagesOf } from './passages.ts';
@@ -26,14 +36,8 @@ function nameIn({ query }: RouteRequest): string {
 }
 
 export function documentRoutes({ database, extract, directory, audit }: Used): Handlers['routes'] {
-  const queues = new Map<string, Promise<unknown>>();
-
   /** An organisation's uploads take turns, so that it cannot occupy every thread that reads files. */
-  async function inTurn<T>(org: string, work: () => Promise<T>): Promise<T> {
-    const turn = (queues.get(org) ?? Promise.resolve()).then(work, work);
-    queues.set(org, turn);
-    return turn.finally(() => queues.get(org) === turn && queues.delete(org));
-  }
+  const inTurn = queueByKey();
 
   async function checkRoom(org: string, name: string, more: number): Promise<void> {
     const [held] = await database.unscoped().query<{ documents: number; passages: number | null; isTaken: boolean | null }>(
@@ -50,8 +54,12 @@ export function documentRoutes({ database, extract, directory, audit }: Used): H
   async function upload(request: RouteRequest): Promise<unknown> {
     const [store, org, id, name] = [database.unscoped(), request.org.id, randomUUID(), nameIn(request)];
     const bytes = await request.bytes();
+    if (/^multipart\//i.test(request.raw.headers['content-type'] ?? ''))
+      throw new Problem(415, 'invalid_body', 'Send the file itself as the body, not a form. With curl, use --data-binary @FILE.');
     const { permission, roles, departments } = await audienceOf(request, directory);
-    const passages = [...passagesOf(await extract.sections(name, bytes, request.query.charset))];
+    const sections = await extract.sections(name, bytes, request.query.charset);
+    const warnings = sections.filter(({ isUnread }) => isUnread).map(({ text }) => text);
+    const passages = [...passagesOf(sections.filter(({ isUnread }) => !isUnread))];
     await checkRoom(org, name, passages.length);
     await sweep(store, org);
     await store.query(
@@ -62,13 +70,13 @@ export function documentRoutes({ database, extract, directory, audit }: Used): H
     try {
       const words = await addPassages(store, { org, id, name }, passages);
       return await store.transaction(async (inside) => {
-        const [document] = await inside.query(
+        const [document] = await inside.query<object>(
           `update knowledge_documents set ready = true, words = $2 where id = $1 returning ${SHOWN}`,
           [id, words],
         );
         const payload = { id, name, permission, roles: [...roles], departments: [...departments] };
         await audit.append({ org, actor: request.actor, type: 'knowledge.uploaded', payload }, inside);
-        return document;
+        return { ...document, ...(warnings.length > 0 && { warnings }) };
       });
     } catch (error) {
       // The commit may have succeeded though its answer was lost.

@@ -81,7 +81,7 @@ export default definePlugin<'directory'>(({ directory }) => ({
   routes: {
     async import(request) {
       const { dryRun, charset = /charset="?([\w-]+)/i.exec(request.raw.headers['content-type'] ?? '')?.[1] } = request.query;
-      const { rows, ignoredColumns } = readSheet(await request.bytes(), charset);
+      const { rows, ignoredColumns } = await readSheet(await request.bytes(), charset);
       const report: Report = { added: [], changed: [], unchanged: 0, newDepartments: [], errors: [] };
       const applied = await directory
         .edit(request.org.id, request, async (editor) => {

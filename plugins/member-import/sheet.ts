@@ -1,11 +1,7 @@
 // A CSV file as a spreadsheet or a person saved it, read into rows of named cells.
-import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
-import { parse } from 'csv-parse/sync';
-import { Problem } from 'ffai-agent/sdk';
+import { HEADER_WITHIN, Problem, readCsv } from 'ffai-agent/sdk';
 
 const MOST_ROWS = 20_000;
-/** Titles and notes may stand above the header. */
-const HEADER_WITHIN = 20;
 
 /** Each column with the headings that it goes by, in lower case and with letters and digits alone. */
 const HEADINGS = {
@@ -49,58 +45,22 @@ const tidy = (cell: string): string =>
     .trim()
     .normalize();
 
-const recordsIn = (text: string, delimiter: string, options?: object): string[][] =>
-  parse(text, {
-    delimiter,
-    record_delimiter: ['\r\n', '\n', '\r'],
-    relax_column_count: true,
-    relax_quotes: true,
-    ltrim: delimiter !== '\t',
-    ...options,
-  });
-
-function decode(bytes: Buffer, charset: string): string {
-  if (['504b0304', 'd0cf11e0'].includes(bytes.toString('hex', 0, 4)))
-    throw invalid('This is an Excel workbook. Save it as "CSV UTF-8" and send that.');
-  const encoding = normalizeEncoding(charset);
-  if (!encoding) throw invalid(`The charset ${JSON.stringify(charset)} is not known.`);
-  const text = legacyHookDecode(bytes, encoding);
-  const bad = text.search(/[\ufffd\0]/);
-  if (bad < 0) return text;
-  throw invalid(
-    `Line ${text.slice(0, bad).split('\n').length} is not ${encoding} text. Save the file as "CSV UTF-8", or name its encoding, as in ?charset=windows-1252 or ?charset=gbk.`,
-  );
+/** The header is the row with an email column that has the most known columns. */
+function findHeader(records: readonly string[][]): { at: number; known: number } {
+  return records
+    .slice(0, HEADER_WITHIN)
+    .map((record) => record.map(columnOf))
+    .map((columns, at) => ({ at, known: columns.includes('email') ? columns.filter(Boolean).length + columns.length / 1000 : 0 }))
+    .reduce((most, next) => (next.known > most.known ? next : most), { at: 0, known: 0 });
 }
 
-/** The separator is the one that gives the header the most known columns. */
-function findHeader(text: string): { delimiter: string; at: number } {
-  const candidates = [',', ';', '\t', '|'].flatMap((delimiter) => {
-    const records = recordsIn(text, delimiter, { to: HEADER_WITHIN, skip_records_with_error: true }).map((record) =>
-      record.map(columnOf),
-    );
-    return records.map((columns, at) => ({
-      delimiter,
-      at,
-      known: columns.includes('email') ? columns.filter(Boolean).length + columns.length / 1000 : 0,
-    }));
-  });
-  const best = candidates.reduce((most, next) => (next.known > most.known ? next : most), { delimiter: '', at: 0, known: 0 });
-  if (best.known === 0)
+export async function readSheet(bytes: Buffer, charset?: string): Promise<{ rows: Row[]; ignoredColumns: string[] }> {
+  const { rows: records, separator } = await readCsv(bytes, charset, (first) => findHeader(first).known);
+  const { at, known } = findHeader(records);
+  if (known === 0)
     throw invalid(
       `None of the first ${HEADER_WITHIN} rows is a header with an "email" column. The columns that are read are: ${Object.keys(HEADINGS).join(', ')}.`,
     );
-  return best;
-}
-
-export function readSheet(bytes: Buffer, charset = 'utf-8'): { rows: Row[]; ignoredColumns: string[] } {
-  const text = decode(bytes, charset);
-  const { delimiter, at } = findHeader(text);
-  let records: string[][];
-  try {
-    records = recordsIn(text, delimiter);
-  } catch (error) {
-    throw invalid(`Row ${Number((error as { records?: number }).records) + 1} cannot be read: a quotation mark is not closed.`);
-  }
   const header = records[at]!.map(tidy);
   const columns = header.map(columnOf);
   const doubled = columns.find((column, index) => column && columns.indexOf(column) < index);
@@ -124,9 +84,9 @@ export function readSheet(bytes: Buffer, charset = 'utf-8'): { rows: Row[]; igno
                 cell.includes('@') &&
                 cell
                   .trim()
-                  .split(/[\r\n]/)
+                  .split('\n')
                   .slice(1)
-                  .some((line) => line.includes('@') && line.includes(delimiter)),
+                  .some((line) => line.includes('@') && line.includes(separator)),
             ),
           },
         ];

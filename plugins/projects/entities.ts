@@ -1,9 +1,6 @@
-import { defineEntity } from 'ffai-agent/sdk';
+import { defineEntity, type Numbered, type Searchable } from 'ffai-agent/sdk';
 
-export interface Project {
-  org: string;
-  /** Counts from 1 in each organisation. */
-  number: number;
+export interface Project extends Numbered, Searchable {
   owner: string;
   /** The owner's, when the project was created. */
   department: string | null;
@@ -12,9 +9,6 @@ export interface Project {
   status: 'planned' | 'active' | 'at_risk' | 'done' | 'cancelled';
   statusNote: string;
   dueOn: string | null;
-  idempotencyKey: string;
-  /** A hash of the input that created it, which tells a retry from a key that is used again. */
-  fingerprint: string;
   createdAt: Date;
   updatedAt: Date;
 }
@@ -32,6 +26,7 @@ export const ProjectRows = defineEntity<Project>({
     status: 'text',
     statusNote: 'text',
     dueOn: 'text',
+    searchText: 'text',
     idempotencyKey: 'text',
     fingerprint: 'text',
     createdAt: 'time',

@@ -1,12 +1,7 @@
 // Each tool and its route hand over to the same method of `Projects`.
-import { definePlugin, notFound, type RouteRequest, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
+import { definePlugin, numberIn, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
 import { Projects, type NewProject, type ProjectChange, type ProjectSearch, type Used } from './projects.ts';
 import { addSamples } from './samples.ts';
-
-function numberIn({ params: { number = '' } }: RouteRequest): number {
-  if (!/^[1-9]\d{0,8}$/.test(number)) throw notFound('project');
-  return Number(number);
-}
 
 export default definePlugin<keyof Used>((used) => {
   const projects = new Projects(used);
@@ -20,11 +15,11 @@ export default definePlugin<keyof Used>((used) => {
     },
     routes: {
       search: (request) => projects.search(askerOfRequest(request), { ...request.query, ...request.page }),
-      get: (request) => projects.get(askerOfRequest(request), numberIn(request)),
+      get: (request) => projects.get(askerOfRequest(request), numberIn(request, 'project')),
       create: async (request) => projects.create(askerOfRequest(request), await request.body(), idempotencyKeyOf(request)),
       async update(request) {
         const asker = askerOfRequest(request);
-        const { number } = await projects.get(asker, numberIn(request));
+        const { number } = await projects.get(asker, numberIn(request, 'project'));
         return projects.update(asker, number, await request.body());
       },
     },

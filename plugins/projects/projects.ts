@@ -1,6 +1,5 @@
 // What can be done with projects. The manifest checks permissions and input; this checks the data scope.
-import { hash } from 'node:crypto';
-import { Problem, isProblem, notFound, scopeFilter, type Asker, searchIn, type Search } from 'ffai-agent/sdk';
+import { Problem, createOnce, notFound, scopeFilter, type Asker, searchIn, searchTextOf, type Search } from 'ffai-agent/sdk';
 import type { Page, Services, Table, Where } from 'ffai-agent/sdk';
 import { ProjectRows, type Project } from './entities.ts';
 
@@ -19,6 +18,9 @@ export interface ShownProject extends Required<ProjectChange>, Pick<Project, 'nu
 const visibleTo = ({ member }: Asker): Where<Project> =>
   scopeFilter<Project>(member, { owner: 'owner', department: 'department' });
 
+const searchTextFor = ({ name, description, statusNote }: Required<ProjectChange>): string =>
+  searchTextOf(name, description, statusNote);
+
 export class Projects {
   readonly #used: Used;
 
@@ -28,7 +30,7 @@ export class Projects {
 
   async search(asker: Asker, { status, ...search }: ProjectSearch): Promise<Page<ShownProject>> {
     const where = { ...(status && { status }), ...visibleTo(asker) };
-    const page = await searchIn(this.#table(asker), where, (row) => `${row.name}\n${row.description}\n${row.statusNote}`, search);
+    const page = await searchIn(this.#table(asker), where, search);
     return { ...page, items: await this.#shown(asker, page.items) };
   }
 
@@ -39,43 +41,28 @@ export class Projects {
     return (await this.#shown(asker, [row]))[0]!;
   }
 
-  async create(asker: Asker, input: NewProject, idempotencyKey: string): Promise<ShownProject> {
+  async create(asker: Asker, input: NewProject, idempotencyKey?: string): Promise<ShownProject> {
     const { org, member } = asker;
     const { name, description = '', status = 'planned', statusNote = '', dueOn = null } = input;
     const content = { name, description, status, statusNote, dueOn };
-    const fingerprint = hash('sha256', JSON.stringify(content));
-    // The table's unique keys settle a race, for the number or the idempotency key. The loser looks again.
-    for (;;) {
-      const earlier = await this.#table(asker).findOne({ owner: member.id, idempotencyKey });
-      if (earlier?.fingerprint === fingerprint) return this.get(asker, earlier.number);
-      if (earlier)
-        throw new Problem(422, 'idempotency_key_reused', 'That idempotency key created a different project. Use a new key.');
-      const [last] = await this.#table(asker).find({}, { orderBy: { number: 'desc' }, limit: 1 });
-      const [number, now] = [(last?.number ?? 0) + 1, new Date()];
-      const row = {
-        org,
-        number,
+    const now = new Date();
+    const number = await createOnce(this.#used.database, ProjectRows, {
+      org,
+      own: { owner: member.id },
+      idempotencyKey,
+      input: content,
+      row: {
+        ...content,
         owner: member.id,
         department: member.department ?? null,
-        ...content,
-        idempotencyKey,
-        fingerprint,
+        searchText: searchTextFor(content),
         createdAt: now,
         updatedAt: now,
-      };
-      try {
-        await this.#used.database.scoped(org).transaction(async (store) => {
-          await store.table(ProjectRows).insert(row);
-          await this.#used.audit.append(
-            { org, actor: `member:${member.id}`, type: 'project.created', payload: { number } },
-            store,
-          );
-        });
-        return await this.get(asker, number);
-      } catch (error) {
-        if (!isProblem(error) || error.code !== 'already_exists') throw error;
-      }
-    }
+      },
+      alongside: (number, store) =>
+        this.#used.audit.append({ org, actor: `member:${member.id}`, type: 'project.created', payload: { number } }, store),
+    });
+    return this.get(asker, number);
   }
 
   /** Fields that are left out stay as they are. */
@@ -85,10 +72,11 @@ export class Projects {
     if (fields.length === 0)
       throw new Problem(400, 'nothing_to_change', 'Give at least one of name, description, status, statusNote and dueOn.');
     await this.#used.database.scoped(org).transaction(async (store) => {
-      const changed = await store
-        .table(ProjectRows)
-        .update({ number, ...visibleTo(asker) }, { ...change, updatedAt: new Date() });
-      if (changed === 0) throw notFound('project');
+      const table = store.table(ProjectRows);
+      if ((await table.update({ number, ...visibleTo(asker) }, { ...change, updatedAt: new Date() })) === 0)
+        throw notFound('project');
+      // The row is locked by now, so no other change can come between.
+      await table.update({ number }, { searchText: searchTextFor((await table.findOne({ number }))!) });
       await this.#used.audit.append(
         { org, actor: `member:${member.id}`, type: 'project.changed', payload: { number, fields } },
         store,

@@ -61,6 +61,8 @@ export interface Skills {
 export interface Section {
   readonly place: string;
   readonly text: string;
+  /** This place could not be read, and `text` says so in words. Pass that on to whoever relies on the document. */
+  readonly isUnread?: true;
 }
 
 export interface Extract {

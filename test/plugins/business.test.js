@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { createOnce, defineEntity } from 'ffai-agent/sdk';
 import { Client } from 'ffai-agent/sdk/client';
 import { calls, useLab } from '../support/lab.js';
 import { envOf, ffai, serve } from '../support/process.js';
@@ -198,6 +200,9 @@ describeOnBoth('Projects and approvals', (storage) => {
         预批: [],
         'CAFÉ abc': [7],
         '\0': [],
+        '?': [],
+        '％': [1],
+        "');--": [],
       };
       for (const [text, found] of Object.entries(expected))
         assert.deepEqual(await numbers(lab.member, `${path}?text=${encodeURIComponent(text)}`), found, text);
@@ -205,17 +210,70 @@ describeOnBoth('Projects and approvals', (storage) => {
       const second = await get(lab.member, `${path}?text=done&limit=1&cursor=${first.nextCursor}`);
       assert.deepEqual([first.items[0].number, second.items[0].number, second.nextCursor], [2, 1, null]);
     });
+
+    it(`find the records of ${path} that are older than the search column`, async () => {
+      await post(lab.member, path, { [field]: 'ＡＢ 5%_\\n "预算"\nLine\0' });
+      const migration = readFileSync(new URL(`../../plugins${path}/migrations/0002-search-text.sql`, import.meta.url), 'utf8');
+      const update = migration.slice(migration.indexOf('update ')).replace(/;\s*$/, ' where org = $1');
+      await lab.sql(update.replace(/=[^]* where/, "= '' where"), [lab.member.caller.org]);
+      const search = (text) => numbers(lab.member, `${path}?text=${encodeURIComponent(text)}`);
+      assert.deepEqual(await search('ab'), []);
+      await lab.sql(update, [lab.member.caller.org]);
+      assert.deepEqual([await search('ab 5%_\\n "预算" line'), await search('nline')], [[1], []]);
+    });
   }
 
   it('find an old project behind a thousand newer ones', async () => {
     await post(lab.member, '/projects', { name: 'Needle' });
     await lab.sql(
-      `insert into projects select org, n, owner, null, 'Hay', '', 'done', '', null, n::text, '', now(), now()
+      `insert into projects select org, n, owner, null, 'Hay', '', 'done', '', null, n::text, '', now(), now(), 'hay'
        from projects, generate_series(2, 1001) n where org = $1`,
       [lab.member.caller.org],
     );
     assert.deepEqual(await numbers(lab.member, '/projects?text=needle'), [1]);
     assert.equal((await lab.member.client.all('/api/projects?text=hay')).length, 1000);
+  });
+
+  it('find a project by what it says now', async () => {
+    await post(lab.member, '/projects', { name: 'Old', description: 'Kept' });
+    await lab.member.client.request('PATCH', '/api/projects/1', { name: 'New' });
+    assert.deepEqual(
+      [await numbers(lab.member, '/projects?text=old'), await numbers(lab.member, '/projects?text=new+kept')],
+      [[], [1]],
+    );
+  });
+
+  it('refuse an empty Idempotency-Key, as a turn does', async () => {
+    const headers = { authorization: `Bearer ${lab.member.key}`, 'idempotency-key': '' };
+    for (const [path, body] of [
+      ['projects', { name: 'A' }],
+      [`sessions/${randomUUID()}/messages`, { text: 'Hello' }],
+    ]) {
+      const response = await fetch(`${lab.server.url}/api/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
+      assert.deepEqual([response.status, (await response.json()).code], [400, 'invalid_header']);
+    }
+  });
+
+  it('take the next number when another replica is first, and give up on any other unique key', async () => {
+    await lab.sql(
+      'create table if not exists rooms (org uuid, number integer, name text, idempotency_key text, fingerprint text, primary key (org, number), unique (org, name))',
+    );
+    const fields = { org: 'uuid', number: 'integer', name: 'text', idempotencyKey: 'text', fingerprint: 'text' };
+    const Rooms = defineEntity({ table: 'rooms', key: ['org', 'number'], fields });
+    const [database, { org }] = [await lab.server.service('database'), lab.member.caller];
+    const overtaken = {
+      scoped: () => ({
+        ...database.scoped(org),
+        async transaction(work) {
+          await lab.sql("insert into rooms values ($1, 1, 'Theirs', '', '') on conflict do nothing", [org]);
+          return database.scoped(org).transaction(work);
+        },
+      }),
+    };
+    const create = () => createOnce(overtaken, Rooms, { org, own: {}, input: {}, row: { name: 'Ours' }, alongside() {} });
+    assert.equal(await create(), 2);
+    await assert.rejects(create(), { code: 'already_exists' });
+    await lab.sql('drop table rooms');
   });
 
   it('say what is wrong with bad input', async () => {

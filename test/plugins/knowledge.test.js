@@ -38,10 +38,10 @@ describe('Reading documents', () => {
     ],
     PDF: [
       'a.PDF',
-      pdf(['First', '', 'Third']),
+      pdf(['First', 'Second']),
       [
         ['page 1', 'First'],
-        ['page 3', 'Third'],
+        ['page 2', 'Second'],
       ],
     ],
     'PDF with a Chinese font that is not embedded': ['a.pdf', pdf(['年假规定'], { isChinese: true }), [['page 1', '年假规定']]],

@@ -80,6 +80,9 @@ describe('Importing members', () => {
     assert.equal((await send(latin, '?charset=windows-1252')).added[0].name, 'Müller');
   });
 
+  it('counts rows as a spreadsheet does, which hides the sep line', async () =>
+    assert.match((await send('sep=;\nemail;name\nnot an address;A\n')).detail, /Row 2:/));
+
   it('does not let a stray quotation mark swallow the rows after it', async () => {
     assert.match(
       (await send('email,name\na@example.com,"A\nb@example.com,B\nc@example.com,"C"\n')).detail,
@@ -92,20 +95,20 @@ describe('Importing members', () => {
     assert.equal((await send(`email,role\n${member.email},member`, '?dryRun=true')).code, 'last_admin');
   });
 
-  it('reads back any names, whatever the separator', () => {
+  it('reads back any names, whatever the separator', async () => {
     const name = fc.string({ unit: fc.constantFrom('a', 'é', '字', ',', ';', '"', "'", '|', '='), minLength: 1 });
-    const property = fc.property(
+    const property = fc.asyncProperty(
       fc.array(name, { minLength: 1 }),
       fc.constantFrom(',', ';', '\t'),
       fc.boolean(),
-      (names, delimiter, quoted) => {
+      async (names, delimiter, quoted) => {
         const file = stringify([['Name', 'Email'], ...names.map((text) => [text, 'a@example.com'])], { delimiter, quoted });
         assert.deepEqual(
-          readSheet(Buffer.from(file)).rows.map(({ cells }) => cells.name),
+          (await readSheet(Buffer.from(file))).rows.map(({ cells }) => cells.name),
           names,
         );
       },
     );
-    fc.assert(property, { seed: 4, numRuns: 300 });
+    await fc.assert(property, { seed: 4, numRuns: 300 });
   });
 });
