@@ -1,6 +1,6 @@
 import type { Entity } from '../entity.ts';
 
-type Comparison<V> = { $eq?: V; $ne?: V; $gt?: V; $gte?: V; $lt?: V; $lte?: V; $in?: V[] };
+type Comparison<V> = { $eq?: V; $ne?: V; $gt?: V; $gte?: V; $lt?: V; $lte?: V; $in?: V[]; $like?: string };
 export type Where<T> = { [Field in keyof T]?: T[Field] | Comparison<T[Field]> } & { $or?: Where<T>[]; $and?: Where<T>[] };
 
 export interface Table<T> {

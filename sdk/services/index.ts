@@ -1,5 +1,6 @@
 import type { Audit, Trail, Verifier } from './audit.ts';
 import type { Database } from './database.ts';
+import type { Files } from './files.ts';
 import type { Budget, Callers, Context, Orgs, Policy, Router, Secrets } from './guards.ts';
 import type { Builder, Contributions, Isolates, Keys, Log, Packages, Redaction, Settings } from './host.ts';
 import type { Journal, Sessions } from './journal.ts';
@@ -11,6 +12,7 @@ import type { Events, Hooks, Models, Tools, Turns } from './turns.ts';
 
 export type * from './audit.ts';
 export type * from './database.ts';
+export type * from './files.ts';
 export type * from './guards.ts';
 export type * from './host.ts';
 export type * from './journal.ts';
@@ -73,6 +75,7 @@ export interface Services extends OfferedServices, AskedServices {
   credentials: Credentials;
   skills: Skills;
   extract: Extract;
+  files: Files;
   notify: Notify;
   trail: Trail;
   verifier: Verifier;
