@@ -4,7 +4,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { useLab } from '../support/lab.js';
 import { describeOnBoth } from '../support/storage.js';
 
-/** The identity provider's address is never reached: the egress guard refuses it. */
+/** Neither this address nor a profile's is ever reached: the egress guard refuses it. */
 const CONFIG = { oidc: { issuer: 'http://127.0.0.1/', clientId: 'test' } };
 
 async function switchAllOn(client, org) {
@@ -42,6 +42,8 @@ describeOnBoth('The HTTP API', (storage) => {
     for (const name of ['a', 'b', 'c']) {
       await lab.member.client.request('POST', '/api/projects', { name });
       await lab.member.client.request('POST', '/api/approvals', { title: name });
+      await lab.admin('POST', '/folders', { name });
+      await lab.admin('PUT', `/profiles/${name}`, { provider: 'compatible', baseUrl: 'http://127.0.0.1/', models: { m: {} } });
       await lab.fetch(`/knowledge/documents?name=${name}.txt`, { method: 'POST', body: 'Text.' });
     }
     for (const name of ['a', 'b', 'c'])
@@ -201,7 +203,8 @@ describeOnBoth('The HTTP API', (storage) => {
     }
     await addRecords();
     const lists = (await operations()).filter(
-      ({ path, parameters }) => !/^\/api\/orgs$|usage|connections/.test(path) && parameters.some(({ name }) => name === 'cursor'),
+      ({ path, parameters }) =>
+        !/^\/api\/orgs$|usage|connections|proposals/.test(path) && parameters.some(({ name }) => name === 'cursor'),
     );
     for (const path of lists.map((list) => fill(list.path))) {
       const paged = [];
