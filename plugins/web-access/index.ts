@@ -1,6 +1,6 @@
-import { Problem, definePlugin, isProblem, messageOf, textOf, validatorFor, type PluginInfo, type Web } from 'ffai-agent/sdk';
+import { Problem, definePlugin, isProblem, messageOf, validatorFor, type PluginInfo, type Web } from 'ffai-agent/sdk';
+import { replyOf } from './reply.ts';
 
-const MOST_REPLY_BYTES = 3 * 1024 * 1024;
 const REQUEST = {
   type: 'object',
   additionalProperties: false,
@@ -22,11 +22,13 @@ const refused = (message: string): Problem => new Problem(403, 'not_granted', me
 export default definePlugin<'egress' | 'credentials' | 'redaction'>(({ egress, credentials, redaction }) => {
   const webFor = (plugin: PluginInfo): Web => ({
     async fetch(call, address, given) {
+      const request =
+        given?.headers instanceof Headers ? { ...given, headers: Object.fromEntries(given.headers) } : (given ?? {});
       const problem =
-        validatorFor(REQUEST)(given ?? {}) ??
+        validatorFor(REQUEST)(request) ??
         (URL.canParse(address) && /^https?:/i.test(address) ? undefined : 'The address must start with https://.');
       if (problem) throw new Problem(400, 'invalid_request', problem);
-      const [url, { method = 'GET', headers: own, body }] = [new URL(address), given ?? {}];
+      const [url, { method = 'GET', headers: own, body }] = [new URL(address), request];
       if (!covers(plugin, 'fetch', url))
         throw refused(`The plugin ${plugin.id} is not granted "fetch:${url.host}". Ask for it under "grants" in the manifest.`);
       const headers = new Headers(own);
@@ -41,31 +43,21 @@ export default definePlugin<'egress' | 'credentials' | 'redaction'>(({ egress, c
       const credential = await credentials.for(plugin.id, call, url);
       if (credential && url.protocol !== 'https:' && !isPrivate) throw refused('A credential is sent over https alone.');
       for (const [name, value] of Object.entries(credential?.headers ?? {})) headers.set(name, value);
-      if (body !== undefined && typeof body !== 'string' && !headers.has('content-type'))
-        headers.set('content-type', 'application/json');
+      const isRaw =
+        typeof body === 'string' || body instanceof URLSearchParams || body instanceof ArrayBuffer || ArrayBuffer.isView(body);
+      if (body !== undefined && !isRaw && !headers.has('content-type')) headers.set('content-type', 'application/json');
 
       const init: Parameters<typeof egress.fetch>[1] = {
         method: method.toUpperCase(),
         headers: [...headers],
-        body: typeof body === 'string' ? body : JSON.stringify(body),
+        body: isRaw ? (body as string | Uint8Array) : JSON.stringify(body),
         redirect: 'manual',
         signal: call.signal,
       };
-      // A server may send the credential back, and the code must not learn it that way either.
       const values = credential?.values ?? [];
       try {
         const response = await (isPrivate ? egress.fetchAnywhere(url.href, init) : egress.fetch(url.href, init));
-        const text = redaction.values(await textOf(response, MOST_REPLY_BYTES), values);
-        const shown = [...response.headers]
-          .filter(([name]) => name !== 'set-cookie')
-          .map(([name, value]) => [name, redaction.values(value, values)]);
-        return {
-          ok: response.ok,
-          status: response.status,
-          headers: Object.fromEntries(shown) as Record<string, string>,
-          text,
-          json: jsonIn(response.headers.get('content-type'), text),
-        };
+        return await replyOf(response, redaction, values);
       } catch (error) {
         throw isProblem(error)
           ? error
@@ -78,11 +70,3 @@ export default definePlugin<'egress' | 'credentials' | 'redaction'>(({ egress, c
 
   return { services: { web: (consumer) => webFor(consumer!) } };
 });
-
-function jsonIn(type: string | null, text: string): unknown {
-  try {
-    return type?.includes('json') ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
-}

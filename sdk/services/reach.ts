@@ -1,10 +1,10 @@
-// The services that a sandboxed plugin can use too. Each takes the call that it is for, and plain JSON.
+// The services that a sandboxed plugin can use too. Each takes the call that it is for. What they carry is JSON, but for the body of a fetch.
 import type { CallContext } from '../call.ts';
 
 export interface WebRequest {
   method?: string;
-  headers?: Record<string, string>;
-  /** Text is sent as it is, and anything else as JSON. */
+  headers?: Record<string, string> | Headers;
+  /** Text and bytes are sent as they are, `URLSearchParams` as a form, and anything else as JSON. */
   body?: unknown;
 }
 
@@ -15,6 +15,7 @@ export interface WebReply {
   text: string;
   /** Set when the reply is JSON. */
   json?: unknown;
+  bytes(): Uint8Array;
 }
 
 export interface Web {

@@ -26,6 +26,7 @@ interface Isolate {
   cpuTime: bigint;
   createContextSync(): Context;
   compileModuleSync(source: string, options: object): Module;
+  compileScriptSync(source: string, options: object): { cachedData?: unknown; runSync(context: Context): void };
   dispose(): void;
 }
 interface Box {
@@ -54,6 +55,8 @@ const SDK = `export const { Problem } = globalThis, definePlugin = (factory) => 
 
 const send = (message: FromChild): unknown => process.send!(message);
 const calls = new Map<number, Call>();
+/** V8's compiled form of the guest script, which spares each isolate after the first from parsing it. */
+let cachedData: unknown;
 let current: Call | undefined;
 let ivm: { Isolate: new (options: object) => Isolate };
 
@@ -104,7 +107,10 @@ const BRIDGE: Record<string, (...args: never[]) => unknown> = {
     box.timers.add(handle);
   },
   encode: (text: string) => new TextEncoder().encode(text),
-  decode: (bytes: Uint8Array, encoding: string) => new TextDecoder(encoding).decode(bytes),
+  decode: (bytes: Uint8Array, encoding?: string, options?: object) => new TextDecoder(encoding, options).decode(bytes),
+  toBase64: (bytes: Uint8Array) => Buffer.from(bytes).toString('base64'),
+  // A small Buffer is a view of a pool, all of which would cross with it.
+  fromBase64: (text: string) => new Uint8Array(Buffer.from(text, 'base64')),
   uuid: () => randomUUID(),
   random: (length: number) => Uint8Array.from(randomBytes(Math.min(length, 65_536))),
 };
@@ -137,7 +143,9 @@ function load(code: Code, { cpuMs, memoryMb }: Bounds, isCheck: boolean): Box | 
     context.global.setSync('bridge', (name: string, ...args: never[]) =>
       Object.hasOwn(BRIDGE, name) ? BRIDGE[name]!(...args) : undefined,
     );
-    context.evalSync(GUEST);
+    const guest = isolate.compileScriptSync(GUEST, cachedData ? { cachedData } : { produceCachedData: true });
+    cachedData ??= guest.cachedData;
+    guest.runSync(context);
     const box: Box = {
       isolate,
       enter: context.global.getSync('enter', { reference: true }),

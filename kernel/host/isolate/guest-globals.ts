@@ -1,10 +1,13 @@
 // The globals that ordinary npm code expects and a bare isolate lacks. The work is done outside, by Node's own.
-import type { WebReply } from '../../../sdk/index.ts';
+import { fetchBy } from './guest-fetch.ts';
+import { Headers } from './guest-headers.ts';
+import { installLibraries } from './guest-libraries.ts';
+import type { Bridge } from './protocol.ts';
 
 interface Outside {
-  bridge(name: string, ...args: unknown[]): unknown;
+  bridge: Bridge;
   log(level: string, message: string): unknown;
-  fetch(url: string, request: object): Promise<unknown>;
+  fetch: Parameters<typeof fetchBy>[0];
 }
 
 class Signal {
@@ -60,6 +63,7 @@ export function installGlobals({ bridge, log, fetch }: Outside): (timer: number)
     (...parts: unknown[]) =>
       void log(level, parts.map(shown).join(' '));
 
+  installLibraries(bridge);
   Object.assign(globalThis, {
     self: globalThis,
     setTimeout: timer(false),
@@ -80,16 +84,6 @@ export function installGlobals({ bridge, log, fetch }: Outside): (timer: number)
     TextEncoder: class {
       encode = (text = ''): unknown => bridge('encode', String(text));
     },
-    TextDecoder: class {
-      readonly encoding: string;
-      constructor(encoding = 'utf-8') {
-        this.encoding = encoding;
-      }
-      decode(bytes: unknown = new Uint8Array(), options?: { stream?: boolean }): unknown {
-        if (options?.stream) throw new TypeError('A sandbox decodes whole texts only. Join the bytes first.');
-        return bridge('decode', bytes, this.encoding);
-      }
-    },
     crypto: {
       randomUUID: () => bridge('uuid'),
       getRandomValues: (array: Uint8Array) => (
@@ -97,28 +91,8 @@ export function installGlobals({ bridge, log, fetch }: Outside): (timer: number)
         array
       ),
     },
-    async fetch(url: unknown, { method, headers = {}, body }: { method?: string; headers?: object; body?: unknown } = {}) {
-      const isForm = body instanceof URLSearchParams;
-      if (body != null && typeof body !== 'string' && !isForm)
-        throw new TypeError("A request's body is a string or URLSearchParams in a sandbox.");
-      const given = Symbol.iterator in headers ? [...(headers as Map<string, string>)] : Object.entries(headers);
-      const request = {
-        method,
-        headers: {
-          ...(isForm && { 'content-type': 'application/x-www-form-urlencoded' }),
-          ...Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), String(value)])),
-        },
-        body: body?.toString(),
-      };
-      const { ok, status, text, headers: got } = (await fetch(String(url), request)) as WebReply;
-      return {
-        ok,
-        status,
-        headers: { get: (name: string) => got[name.toLowerCase()] ?? null },
-        text: async () => text,
-        json: async () => JSON.parse(text) as unknown,
-      };
-    },
+    Headers,
+    fetch: fetchBy(fetch),
   });
   return (id) => timers.get(id)?.();
 }

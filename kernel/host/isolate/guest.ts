@@ -1,15 +1,10 @@
 // Runs inside each isolate before the plugin's code. The build bundles it into one script.
-import 'core-js/actual/atob.js';
-import 'core-js/actual/btoa.js';
-import 'core-js/actual/dom-exception/index.js';
-import 'core-js/actual/structured-clone.js';
-import 'core-js/actual/url/index.js';
 import { Problem } from '../../../sdk/problem.ts';
+import { webFetch } from './guest-fetch.ts';
 import { installGlobals } from './guest-globals.ts';
-import type { Entry, HostCall, Settled } from './protocol.ts';
+import type { Bridge, Entry, HostCall, Settled } from './protocol.ts';
 
 type Handler = (input: unknown, context: object) => unknown;
-type Bridge = (name: string, ...args: unknown[]) => unknown;
 
 const scope = globalThis as unknown as { bridge?: Bridge; enter: unknown; Problem: unknown };
 const bridge = scope.bridge!;
@@ -51,17 +46,22 @@ function ask(id: number | undefined, name: string, args: unknown[]): Promise<unk
   });
 }
 
+const fetchFor = (id: number | undefined, url: unknown, init?: object): ReturnType<typeof webFetch> =>
+  webFetch(bridge, (args) => ask(id, 'web.fetch', args), url, init);
+
 const fireTimer = installGlobals({
   bridge,
   log: (level, message) => log(`log.${level}`, [{}, message]),
-  fetch: (...args) => ask(acting(), 'web.fetch', args),
+  fetch: (url, init) => fetchFor(acting(), url, init),
 });
 
 function servicesOf(methods: NonNullable<Entry['services']>): object {
   const stub = (service: string, method: string): unknown =>
     service === 'log'
       ? (...args: unknown[]) => log(`log.${method}`, args)
-      : (call: object, ...args: unknown[]) => ask(ids.get(call), `${service}.${method}`, args);
+      : service === 'web'
+        ? (call: object, url: unknown, init?: object) => fetchFor(ids.get(call), url, init)
+        : (call: object, ...args: unknown[]) => ask(ids.get(call), `${service}.${method}`, args);
   return Object.fromEntries(
     Object.entries(methods).map(([service, names]) => [
       service,

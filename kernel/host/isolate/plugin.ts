@@ -2,8 +2,9 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { Problem, isObject, validatorFor } from '../../../sdk/index.ts';
-import type { CallContext, Handlers, JsonObject, Manifest, Services, ToolCall } from '../../../sdk/index.ts';
+import type { CallContext, Handlers, JsonObject, Manifest, Services, ToolCall, Web } from '../../../sdk/index.ts';
 import type { Plugin } from '../plugin.ts';
+import type { SentReply, SentRequest } from './protocol.ts';
 import { codeOf, type Supervisor } from './supervisor.ts';
 
 const MOST_SOURCE_CHARS = 16_000_000;
@@ -77,6 +78,21 @@ function modulesOf(plugin: Plugin): Record<string, string> {
   return files;
 }
 
+async function fetchFor(
+  web: Web,
+  call: CallContext,
+  [url, { request, base64, form }]: [string, SentRequest],
+): Promise<SentReply> {
+  const body =
+    typeof base64 === 'string'
+      ? Buffer.from(base64, 'base64')
+      : typeof form === 'string'
+        ? new URLSearchParams(form)
+        : request.body;
+  const { text: _text, bytes, ...reply } = await web.fetch(call, url, { ...request, body });
+  return { ...reply, base64: Buffer.from(bytes()).toString('base64') };
+}
+
 export function sandboxed(plugin: Plugin, supervisor: Supervisor, used: Services): Handlers {
   const { manifest } = plugin;
   const code = codeOf(plugin.id, posix.normalize(manifest.main), modulesOf(plugin));
@@ -99,6 +115,7 @@ export function sandboxed(plugin: Plugin, supervisor: Supervisor, used: Services
         : service === 'tools' && !plugin.isGranted(`call:${String(args[0])}`) && `call:${String(args[0])}`;
     if (needed)
       throw new Problem(403, 'not_granted', `The plugin ${plugin.id} is not granted "${needed}". Ask for it in the manifest.`);
+    if (service === 'web') return fetchFor(used.web, call, args as [string, SentRequest]);
     return (used[service] as unknown as Record<string, (...all: unknown[]) => unknown>)[method]!(call, ...args);
   }
 

@@ -1,4 +1,8 @@
 // What the server and a sandbox process say to each other. Values cross as JSON text.
+import type { WebReply, WebRequest } from '../../../sdk/index.ts';
+
+/** The one function through which an isolate reaches its process. */
+export type Bridge = (name: string, ...args: unknown[]) => unknown;
 
 /** `main` and the other files are ES modules, by their paths in the plugin's folder. */
 export interface Code {
@@ -46,3 +50,12 @@ export interface HostCall {
   name: string;
   args: unknown[];
 }
+
+/** The request of a `web.fetch`. A body that JSON cannot carry stands beside it. */
+export interface SentRequest {
+  request: WebRequest;
+  base64?: string;
+  form?: string;
+}
+
+export type SentReply = Omit<WebReply, 'text' | 'bytes'> & { base64: string };
