@@ -20,6 +20,7 @@ export * from './plugin.ts';
 export * from './problem.ts';
 export * from './provider.ts';
 export * from './schemas.ts';
+export * from './skill.ts';
 export * from './terms.ts';
 export * from './validation.ts';
 export * from './asker.ts';

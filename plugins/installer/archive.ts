@@ -1,21 +1,9 @@
 // A plugin's files as one value with a digest, and back.
 import { hash } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 
-const MOST_BYTES = 50 * 1024 * 1024;
-const MOST_FILES = 10_000;
 /** The server supplies the SDK itself. */
 const LEFT_OUT = /(^|\/)(\.[^/]*|node_modules\/ffai-agent)$/;
 
@@ -23,19 +11,13 @@ type Files = [path: string, base64: string][];
 
 function readFiles(folder: string): string {
   const files: Files = [];
-  let bytes = 0;
   const visit = (inside: string): void => {
     for (const entry of readdirSync(join(folder, inside), { withFileTypes: true })) {
       const path = inside + entry.name;
       if (LEFT_OUT.test(path)) continue;
       if (entry.isDirectory()) visit(`${path}/`);
-      else if (!entry.isFile())
-        throw new Error(`${join(folder, path)} is a link or a special file. A plugin holds only plain files.`);
-      else if ((bytes += statSync(join(folder, path)).size) > MOST_BYTES || files.length === MOST_FILES) {
-        throw new Error(
-          `${folder} holds more than 50 MB or ${MOST_FILES} files. Bundle the plugin, or leave its development packages out.`,
-        );
-      } else files.push([path, readFileSync(join(folder, path), 'base64')]);
+      // The builder admits nothing else, so that can only be in a cached copy that was changed. It must spoil the digest.
+      else files.push([path, entry.isFile() ? readFileSync(join(folder, path), 'base64') : 'not a file']);
     }
   };
   visit('');

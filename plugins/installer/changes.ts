@@ -54,16 +54,11 @@ export function changesBy(services: Pick<Services, 'database' | 'bus' | 'contrib
       throw new Error(`${id} runs as trusted code. Pass --trust to trust this version too.`);
 
     const kept = before?.grants.filter((grant) => grant.startsWith('private:')) ?? [];
-    const allowed = String(options.allowPrivate ?? '')
-      .toLowerCase()
-      .split(',')
-      .filter(Boolean);
-    const unasked = allowed.find((host) => !grants.includes(`fetch:${host}`));
-    if (unasked) throw new Error(`--allow-private names ${unasked}, but the plugin does not ask for "fetch:${unasked}".`);
+    const allowed = builder.privateGrants(options.allowPrivate, grants);
     const fresh = grants.filter((grant) => !before?.grants.includes(grant));
-    if (isUpgrade && fresh.length > 0 && !options.grant)
+    if (before && fresh.length > 0 && !options.grant)
       throw new Error(`${id} ${manifest.version} asks for more: ${fresh.join(', ')}. Pass --grant to give it that.`);
-    const granted = [...new Set([...grants, ...kept, ...allowed.map((host) => `private:${host}`)])];
+    const granted = [...new Set([...grants, ...kept, ...allowed])];
 
     const [saved] = await query<Version>(SAVE, id, digest, runtime, granted, archive);
     try {

@@ -1,5 +1,4 @@
-import { defineEntity } from 'ffai-agent/sdk';
-import type { Parsed } from './parse.ts';
+import { defineEntity, type ParsedSkill } from 'ffai-agent/sdk';
 
 export interface Version {
   org: string;
@@ -11,7 +10,7 @@ export interface Version {
 
 const VERSION = { org: 'uuid', owner: 'uuid', member: 'uuid', name: 'text', version: 'integer' } as const;
 
-export const Versions = defineEntity<Version & { latest: boolean; skill: Parsed & { files: string[] }; createdAt: Date }>({
+export const Versions = defineEntity<Version & { latest: boolean; skill: ParsedSkill & { files: string[] }; createdAt: Date }>({
   table: 'skills',
   key: ['org', 'owner', 'name', 'version'],
   fields: { ...VERSION, latest: 'boolean', skill: 'json', createdAt: 'time' },

@@ -1,18 +1,20 @@
 // Every skill that there is, from folders, plugins and the database, and which of them a member has.
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
-import { basename, join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import {
   PRODUCT_FOLDER,
   holds,
   memoise,
   messageOf,
+  readSkill,
+  textIn,
   type Contribution,
   type Org,
+  type ParsedSkill,
   type Rights,
   type Services,
 } from 'ffai-agent/sdk';
 import { Files, Versions } from './entities.ts';
-import { isSkillFile, parseSkill, textIn, type Parsed } from './parse.ts';
 
 export type Used = Pick<
   Services,
@@ -30,7 +32,7 @@ export type Used = Pick<
   | 'log'
 >;
 
-export interface Held extends Parsed {
+export interface Held extends ParsedSkill {
   readonly source: 'bundled' | 'plugin' | 'organisation' | 'member';
   readonly version?: number;
   readonly files: readonly string[];
@@ -114,17 +116,10 @@ export class Library {
 
   #fromFolder(folder: string, source: Held['source']): Held[] {
     try {
-      const paths = readdirSync(folder, { recursive: true, withFileTypes: true })
-        .filter((entry) => entry.isFile())
-        .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, '/'));
-      const main = paths.find((path) => isSkillFile(path) && !path.includes('/'));
-      if (!main) throw new Error(`${basename(folder)} has no SKILL.md.`);
-      const files = paths.filter((path) => path !== main);
+      const skill = readSkill(folder);
       const read = async (path: string): Promise<string | undefined> =>
-        files.includes(path) ? textIn(readFileSync(join(folder, path))) : undefined;
-      return [
-        { ...parseSkill(`${basename(folder)}/${main}`, readFileSync(join(folder, main)), basename(folder)), source, files, read },
-      ];
+        skill.files.includes(path) ? textIn(readFileSync(join(folder, path))) : undefined;
+      return [{ ...skill, source, read }];
     } catch (error) {
       this.problems.set(folder, messageOf(error));
       this.#used.log.warn({ folder }, `A skill is left out. ${messageOf(error)}`);

@@ -1,7 +1,6 @@
-import { Problem, notFound, pageByName, type Handlers, type RouteRequest } from 'ffai-agent/sdk';
+import { Problem, notFound, pageByName, type Handlers, type ParsedSkill, type RouteRequest } from 'ffai-agent/sdk';
 import { Files, Versions, type Version } from './entities.ts';
 import type { Held, Library, Used } from './library.ts';
-import type { Parsed } from './parse.ts';
 
 const MOST_SKILLS = { org: 200, member: 20 };
 const VERSIONS_KEPT = 10;
@@ -25,7 +24,7 @@ export function skillRoutes({ database, snapshots, audit, policy, callers }: Use
     return { org: request.org.id, owner: member ?? request.org.id, member };
   }
 
-  async function save(request: RouteRequest, skill: Parsed, files: ReadonlyMap<string, string>): Promise<object> {
+  async function save(request: RouteRequest, skill: ParsedSkill, files: ReadonlyMap<string, string>): Promise<object> {
     const [whose, { name, warnings }] = [ownerOf(request), skill];
     const { org, owner } = whose;
     if (whose.member && (await library.shared(request)).has(name))

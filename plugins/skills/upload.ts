@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
-import { Problem, isProblem } from 'ffai-agent/sdk';
+import { Problem, isProblem, isSkillFile, parseSkill, textIn, type ParsedSkill } from 'ffai-agent/sdk';
 import { unzipSync } from 'fflate';
-import { isSkillFile, parseSkill, textIn, type Parsed } from './parse.ts';
 
 const MOST_BYTES = 50 * 1024 * 1024;
 const MOST_FILES = 500;
@@ -32,7 +31,7 @@ function unzip(bytes: Uint8Array): [string, Uint8Array][] {
 }
 
 /** A SKILL.md, or a zip with one at its top or in one folder. Its other text files are kept. */
-export function readUpload(bytes: Buffer): { skill: Parsed; files: Map<string, string> } {
+export function readUpload(bytes: Buffer): { skill: ParsedSkill; files: Map<string, string> } {
   if (bytes.toString('latin1', 0, 2) !== 'PK') return { skill: parseSkill('SKILL.md', bytes), files: new Map() };
   const entries = unzip(bytes);
   const found = entries.filter(([path]) => isSkillFile(path)).sort(([a], [b]) => a.length - b.length);

@@ -55,12 +55,17 @@ export interface Isolates {
 }
 
 export interface Builder {
-  /** Gives `use` a passing folder with the files that a server would run, from an author's folder or a tarball. */
+  /**
+   * Gives `use` a passing folder with the files that a server would run, from an author's folder or a tarball. They are
+   * checked, and within a package's limits.
+   */
   withBuilt<T>(
     path: string,
     runtime: LockEntry['runtime'],
     use: (folder: string, inspected: ReturnType<Contributions['inspect']>) => T | Promise<T>,
   ): Promise<T>;
+  /** The grants that the value of `--allow-private` gives. It throws for a host that is not among those asked for. */
+  privateGrants(hosts: unknown, asked: readonly string[]): string[];
 }
 
 export interface Packages {

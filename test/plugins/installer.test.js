@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { envOf, ffai, fixture, serve } from '../support/process.js';
+import { promisify } from 'node:util';
+import { create } from 'tar';
+import { COMMAND, envOf, ffai, fixture, serve } from '../support/process.js';
 import { anyStorage, describeOnBoth, newFolder } from '../support/storage.js';
 import { pluginFolder, tool } from '../support/plugins.js';
 import { sessionOf, until } from '../support/turns.js';
@@ -26,6 +29,17 @@ function greeter(greeting, fields, files = {}) {
   for (const [name, text] of Object.entries(all)) writeFileSync(join(folder, name), text);
   return folder;
 }
+
+/** An author's command, with nothing typed. It rejects with what the command printed as its error. */
+function author(cwd, ...args) {
+  const running = promisify(execFile)(process.execPath, [COMMAND, 'plugin', ...args], { cwd, env: envOf({ home: newFolder() }) });
+  running.child.stdin.end();
+  return running.then(({ stdout }) => stdout);
+}
+
+const SKILL = '---\nname: triage\ndescription: Sorts tickets.\n---\nRead the notes.';
+const skilled = (files, path = 'skills/triage') =>
+  pluginFolder({ id: 'skilled', contributes: { skills: { triage: { path } } } }, 'export default () => ({});', files);
 
 describeOnBoth('The command line', (storage) => {
   let env, server, member;
@@ -115,6 +129,39 @@ describeOnBoth('The command line', (storage) => {
     await until(async () => (await say()).code === 'unknown_tool');
   });
 
+  it('stops for new grants when it adds over an installed plugin', async () => {
+    const version = (more) => pluginFolder({ id: 'wider', ...more }, 'export default () => ({});');
+    const add = (...args) => ffai(env, 'plugin', 'add', ...args);
+    const wider = version({ version: '2.0.0', uses: ['web'], grants: ['fetch:tracker.example.com'] });
+    await add(version());
+    assert.match((await add(wider)).err, /asks for more: web, fetch:tracker\.example\.com\. Pass --grant/);
+    assert.match((await ffai(env, 'plugin', 'list')).out, /^wider +1\.0\.0 /m);
+    assert.match(
+      (await add(wider, '--grant', '--allow-private', 'Tracker.example.com')).out,
+      /^Replaced.*\n.*private:tracker\.example\.com/,
+    );
+    assert.match((await add(wider)).out, /^Replaced/);
+  });
+
+  it("keeps a skill's files through pack and add, and bundles only into the tarball", async () => {
+    const files = { 'notes/优先.md': 'Oldest first.', 'scripts/sort.ts': 'export {};', 'test/package.json': '{}' };
+    const folder = skilled({
+      'index.ts': 'export default (): object => ({});',
+      'skills/triage/SKILL.md': SKILL,
+      ...Object.fromEntries(Object.entries(files).map(([path, text]) => [`skills/triage/${path}`, text])),
+    });
+    await author(folder, 'pack');
+    assert.equal(existsSync(join(folder, '.build')), false);
+    assert.equal((await ffai(env, 'plugin', 'add', join(folder, 'skilled-1.0.0.tgz'))).err, '');
+    rmSync(folder, { recursive: true });
+    const { client } = await server.addMember({ skilled: {} });
+    const load = async (file) =>
+      (await sessionOf(client).say(`call skills_load ${JSON.stringify({ name: 'triage', file })}`)).outputs[0];
+    await until(async () => (await load()).instructions === 'Read the notes.');
+    assert.deepEqual((await load()).files.sort(), Object.keys(files));
+    for (const [file, text] of Object.entries(files)) assert.deepEqual(await load(file), { file, text });
+  });
+
   it('runs the pinned bytes, whatever happens to the copy in the data folder', async () => {
     await server.kill('SIGTERM');
     const cache = join(env.FFAI_HOME, 'packages');
@@ -130,6 +177,35 @@ describeOnBoth('The command line', (storage) => {
     } = await member.client.me();
     const token = /#link=(\S+)/.exec((await ffai(env, 'link', email.toUpperCase())).out)[1];
     assert.equal((await fetch(`${server.url}/api/sign-in`, { method: 'POST', body: JSON.stringify({ token }) })).status, 204);
+  });
+});
+
+describe("The author's commands", () => {
+  it('name the file and the cause when a skill cannot be read', async () => {
+    const FAULTS = [
+      [{ 'skills/triage/SKILL.md': '---\nname: triage\n---\n' }, /skills\/triage\/SKILL\.md: "description" is missing/],
+      [{ 'skills/triage/SKILL.md': '---\nname: a\nname: b\n---\n' }, /skills\/triage\/SKILL\.md: line 3: /],
+      [{ 'skills/triage/README.md': SKILL }, /skills\/triage has no SKILL\.md/],
+      [{}, /\/contributes\/skills\/triage\/path names "skills\/triage", which is not a folder/],
+    ];
+    for (const [files, expected] of FAULTS) await assert.rejects(author(skilled(files), 'check'), expected);
+    for (const command of ['pack', 'add']) await assert.rejects(author(skilled(FAULTS[0][0]), command, '.'), FAULTS[0][1]);
+    assert.match(await author(skilled({ 'other/SKILL.md': SKILL }, 'other'), 'check'), /^other: The name differs.*\n.* is sound/);
+  });
+
+  it('check the hosts of --allow-private in dev as add does', async () => {
+    const folder = pluginFolder({ id: 'near', uses: ['web'], grants: ['fetch:a.example.com'] }, 'export default () => ({});');
+    await assert.rejects(author(folder, 'dev', '--allow-private', 'A.example.com,B.example.com'), /names b\.example\.com, but/);
+  });
+
+  it('pack nothing that add would refuse for its size or its links', async () => {
+    const [large, linked, file] = [greeter('No', {}, { big: '' }), greeter('No'), join(newFolder(), 'large.tgz')];
+    truncateSync(join(large, 'big'), 50 * 1024 * 1024);
+    symlinkSync('index.js', join(linked, 'link.js'));
+    await create({ file, cwd: large, gzip: { level: 0 }, prefix: 'package' }, readdirSync(large));
+    for (const args of [['pack'], ['add', '.'], ['add', file]])
+      await assert.rejects(author(large, ...args), /more than 50 MB or 10000 files/);
+    await assert.rejects(author(linked, 'pack'), /link\.js is a link/);
   });
 });
 

@@ -1,12 +1,20 @@
 // SKILL.md in the Agent Skills format. Published skills often bend its rules, so what can be understood is, with a warning.
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { Problem, isObject, type Skill } from 'ffai-agent/sdk';
-import { parseDocument } from 'yaml';
+import { readFileSync, readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, join, relative, sep } from 'node:path';
+import type * as Encoding from '@exodus/bytes/encoding.js';
+import type * as Yaml from 'yaml';
+import { isObject } from './json.ts';
+import { Problem } from './problem.ts';
+import type { Skill } from './services/reach.ts';
+
+/** Everything imports the SDK, and little of it reads a skill, so these libraries are loaded when one is read. */
+const require = createRequire(import.meta.url);
 
 const LONGEST = 200_000;
 const NAME = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 
-export interface Parsed extends Skill {
+export interface ParsedSkill extends Skill {
   readonly whenToUse?: string;
   readonly isModelInvocable: boolean;
   readonly requires: { readonly tools: readonly string[]; readonly permissions: readonly string[] };
@@ -17,6 +25,7 @@ export const isSkillFile = (path: string): boolean => /(^|\/)skill\.md$/i.test(p
 
 /** Nothing for a file that is not text. */
 export function textIn(bytes: Uint8Array): string | undefined {
+  const { legacyHookDecode } = require('@exodus/bytes/encoding.js') as typeof Encoding;
   const text = legacyHookDecode(bytes, 'utf-8');
   return /[\0\ufffd]/.test(text) ? undefined : text.replace(/\r\n?/g, '\n');
 }
@@ -27,6 +36,7 @@ const listOf = (value: unknown): string[] =>
 const isFalse = (value: unknown): boolean => /^(false|no)$/i.test(String(value));
 
 function fieldsIn(frontmatter: string, invalid: (message: string) => Problem): Record<string, unknown> {
+  const { parseDocument } = require('yaml') as typeof Yaml;
   let document = parseDocument(frontmatter);
   // People write a colon in a description, which YAML takes for another key.
   const quoted = frontmatter.replace(
@@ -48,7 +58,7 @@ function fieldsIn(frontmatter: string, invalid: (message: string) => Problem): R
   );
 }
 
-export function parseSkill(file: string, bytes: Uint8Array, folder?: string): Parsed {
+export function parseSkill(file: string, bytes: Uint8Array, folder?: string): ParsedSkill {
   const invalid = (message: string): Problem => new Problem(400, 'invalid_skill', `${file}: ${message}`);
   const text = bytes.length > 4 * LONGEST ? '' : textIn(bytes);
   if (text === undefined) throw invalid('it is not UTF-8 text. Save it as that.');
@@ -86,4 +96,15 @@ export function parseSkill(file: string, bytes: Uint8Array, folder?: string): Pa
     requires: { tools: listOf(tools), permissions: listOf(permissions) },
     warnings: warnings.filter((warning): warning is string => typeof warning === 'string' && warning !== ''),
   };
+}
+
+/** The skill in a folder, with the paths of its other files. An error calls the folder `shownAs`. */
+export function readSkill(folder: string, shownAs = basename(folder)): ParsedSkill & { files: string[] } {
+  const paths = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, '/'));
+  const main = paths.find((path) => isSkillFile(path) && !path.includes('/'));
+  if (!main) throw new Error(`${shownAs} has no SKILL.md.`);
+  const skill = parseSkill(`${shownAs}/${main}`, readFileSync(join(folder, main)), basename(folder));
+  return { ...skill, files: paths.filter((path) => path !== main) };
 }
