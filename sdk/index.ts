@@ -29,6 +29,7 @@ export * from './plugin.ts';
 export * from './problem.ts';
 export * from './provider.ts';
 export * from './schemas.ts';
+export * from './skill.ts';
 export * from './terms.ts';
 export * from './tokens.ts';
 export * from './validation.ts';
