@@ -1,8 +1,9 @@
 // Builds dist/: compiled TypeScript, the manifests and migrations beside it, and each plugin's page.
 import { execFileSync } from 'node:child_process';
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { build } from 'vite';
 import { digest, root, sources, stamp } from './sources.js';
@@ -28,13 +29,30 @@ buildSync({
   allowOverwrite: true,
 });
 
+// One build for the shell and every plugin's screens, so that they share React and antd.
 for (const page of sources().filter((path) => path.endsWith(join('ui', 'index.html')))) {
+  const outDir = join(dist, dirname(page));
   await build({
     root: join(root, dirname(page)),
     configFile: false,
     logLevel: 'warn',
-    resolve: { alias: { 'ffai-agent/sdk/client': join(root, 'sdk/client/index.ts') } },
-    build: { outDir: join(dist, dirname(page)), emptyOutDir: true },
+    resolve: {
+      alias: {
+        'ffai-agent/sdk/client': join(root, 'sdk/client/index.ts'),
+        'ffai-agent/sdk/ui': join(root, 'sdk/ui/index.ts'),
+      },
+    },
+    build: {
+      outDir,
+      emptyOutDir: true,
+      // The page's security policy allows no font or script in a data: address.
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 1000,
+      reportCompressedSize: false,
+      rolldownOptions: { checks: { pluginTimings: false }, treeshake: { moduleSideEffects: [{ test: /sdk.ui.*\.tsx?$/, sideEffects: false }] } },
+    },
   });
+  const assets = readdirSync(join(outDir, 'assets')).map((name) => join(outDir, 'assets', name));
+  for (const path of assets.filter((name) => /\.(js|css)$/.test(name))) writeFileSync(`${path}.gz`, gzipSync(readFileSync(path)));
 }
 writeFileSync(stamp, built);

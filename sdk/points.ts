@@ -101,6 +101,16 @@ export interface RouteRequest {
   readonly response: ServerResponse;
 }
 
+export interface PageSpec {
+  area: 'app' | 'settings' | 'admin' | 'operator' | 'setup' | 'canvas' | 'result' | 'display';
+  title?: string;
+  group?: 'people' | 'models' | 'capabilities' | 'oversight';
+  order?: number;
+  /** Permission codes, one of which a member must hold. */
+  access?: string[];
+  tools?: string[];
+}
+
 export interface CliCall {
   readonly args: readonly string[];
   readonly options: Readonly<Record<string, unknown>>;
@@ -149,6 +159,8 @@ export interface Points {
   /** Applied in the order of the manifest, without loading the plugin. */
   migrations: { spec: { sql: string }; handler: never };
   routes: { spec: RouteSpec; handler: (request: RouteRequest) => unknown };
+  /** The component is in the plugin's ui/ folder. */
+  pages: { spec: PageSpec; handler: never };
   /** Permission codes. `roles` names the built-in roles that hold one unless an admin says otherwise. */
   permissions: { spec: { description: string; roles?: ('member' | 'auditor')[] }; handler: never };
   /** Kinds of condition for a tool's `availability`. Anything but `true` makes the tool unavailable. */

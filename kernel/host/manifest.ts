@@ -23,6 +23,8 @@ function readValid<T>(file: string, schema: JsonSchema): T {
 
 export const readLock = (file: string): Lock => readValid(file, schemas.lock);
 
+export const readTexts = (file: string): Map<string, unknown> => new Map(existsSync(file) ? Object.entries(readJson(file) ?? {}) : []);
+
 export const manifestFile = (folder: string): string => join(folder, 'plugin.json');
 
 /** The path of a file that a manifest names, which must lie in the plugin's folder. */

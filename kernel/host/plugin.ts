@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { deepFreeze, defaultingValidatorFor, memoise } from '../../sdk/index.ts';
 import type {
@@ -15,7 +15,7 @@ import type {
 } from '../../sdk/index.ts';
 import { sandboxed } from './isolate/plugin.ts';
 import type { Supervisor } from './isolate/supervisor.ts';
-import { fileError, manifestFile } from './manifest.ts';
+import { fileError, manifestFile, readTexts } from './manifest.ts';
 
 const NO_CONFIG: JsonSchema = { type: 'object', additionalProperties: false };
 
@@ -29,6 +29,7 @@ export class Plugin implements PluginInfo {
   #factory: Factory<keyof Services> | undefined;
   #loading: Promise<Handlers> | undefined;
   #imports = 0;
+  readonly #texts = new Map<string, Map<string, unknown>>();
 
   constructor(folder: string, manifest: Manifest, lock: LockEntry, factory?: Factory<keyof Services>) {
     this.id = manifest.id;
@@ -53,6 +54,13 @@ export class Plugin implements PluginInfo {
 
   isGranted(grant: string): boolean {
     return this.lock.grants?.includes(grant) ?? false;
+  }
+
+  translate(text: string, tag: string): string {
+    const language = /^[a-z]*/.exec(tag.toLowerCase())![0];
+    if (!this.#texts.has(language)) this.#texts.set(language, readTexts(join(this.folder, 'locales', `${language}.json`)));
+    const translated = this.#texts.get(language)!.get(text);
+    return typeof translated === 'string' ? translated : text;
   }
 
   readonly configFor = memoise((org: Org): JsonObject => {

@@ -123,7 +123,7 @@ export async function confirm({ turn, use, tool, input, depth, signal }: Call, {
   if (reply.decision === 'deny')
     throw new Refusal('security', 'denied_by_hook', reply.reason ?? 'A hook denied this call.', reply.source);
   turn.ledger.record('tool.verdict', { call: use.id, risk: riskOf(tool), source, tool: tool.name, verdict: 'confirm' });
-  const preview = tool.preview && inWords(tool.preview, input);
+  const preview = tool.preview && inWords(tool.plugin.translate(tool.preview, turn.rights.member.language), input);
   return {
     by: 'pipeline',
     input,

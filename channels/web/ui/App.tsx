@@ -1,61 +1,48 @@
-import type { Me, SessionItem } from 'ffai-agent/sdk/client';
-import { useCallback, useEffect, useState, type ReactNode } from 'react';
-import { client, newId } from './api.ts';
-import { Chat } from './Chat.tsx';
+import type { SignIns } from 'ffai-agent/sdk/client';
+import { MeContext, Waiting, useApi } from 'ffai-agent/sdk/ui';
+import { Suspense, lazy, useEffect, type ReactNode } from 'react';
+import { Route, Router, Switch } from 'wouter';
+import { useHashLocation } from 'wouter/use-hash-location';
+import { restart, type Arrival } from './arrival.ts';
+import { Workbench } from './workbench/Workbench.tsx';
 
-const inAddress = (): string | null => new URLSearchParams(location.hash.slice(1)).get('session');
-const chosen = (): { id: string; isNew: boolean } => ({ id: inAddress() ?? newId(), isNew: inAddress() === null });
+const Console = lazy(() => import('./Console.tsx'));
+const Operator = lazy(() => import('./Operator.tsx'));
+const Setup = lazy(() => import('./Setup.tsx'));
+const SignIn = lazy(() => import('./SignIn.tsx'));
 
-export function App({ me, model, demo }: { me: Me; model: string; demo: boolean }): ReactNode {
-  const [sessions, setSessions] = useState<SessionItem[]>([]);
-  const [current, setCurrent] = useState(chosen);
-  const list = useCallback(
-    () =>
-      void client.sessions().then(
-        ({ items }) => setSessions(items),
-        () => undefined,
-      ),
-    [],
-  );
-
-  useEffect(() => {
-    const navigate = (): void => setCurrent(chosen());
-    list();
-    addEventListener('hashchange', navigate);
-    return () => removeEventListener('hashchange', navigate);
-  }, [list]);
-
-  function started(): void {
-    history.replaceState(null, '', `#session=${current.id}`);
-    list();
-  }
+export function App({ signIns: first, problem }: Arrival): ReactNode {
+  const { data: signIns } = useApi<SignIns>('/api/sign-in', { fallbackData: first, revalidateOnMount: false });
+  // Such as after signing out, or switching organisation, in another tab.
+  const isAnother = signIns?.me?.member.id !== first?.me?.member.id;
+  useEffect(() => void (isAnother && restart()), [isAnother]);
 
   return (
-    <div className="app">
-      <nav aria-label="Sessions">
-        <h1>FFAI Agent</h1>
-        <a className="new" href="#new">
-          New session
-        </a>
-        <ul>
-          {sessions.map(({ id, title }) => (
-            <li key={id}>
-              <a href={`#session=${id}`} aria-current={id === current.id ? 'page' : undefined}>
-                {title}
-              </a>
-            </li>
-          ))}
-        </ul>
-        <footer>
-          <span>
-            {me.member.name} · {me.org.name}
-          </span>
-          <button onClick={() => void client.request('POST', '/api/sign-out').finally(() => location.replace('/'))}>
-            Sign out
-          </button>
-        </footer>
-      </nav>
-      <Chat key={current.id} session={current.id} isNew={current.isNew} model={model} demo={demo} onStarted={started} />
-    </div>
+    <Router hook={useHashLocation}>
+      <MeContext value={signIns?.me}>
+        <Suspense fallback={<Waiting />}>
+          <Switch>
+            <Route path="/operator/*?">
+              <Operator />
+            </Route>
+            {(!signIns?.me || problem) && (
+              <Route>
+                <SignIn problem={problem} isSignedIn={!!signIns?.me} />
+              </Route>
+            )}
+            <Route path="/setup/:step?">{({ step }) => <Setup step={step} />}</Route>
+            <Route path="/admin/*?">
+              <Console area="admin" />
+            </Route>
+            <Route path="/settings/*?">
+              <Console area="settings" />
+            </Route>
+            <Route>
+              <Workbench />
+            </Route>
+          </Switch>
+        </Suspense>
+      </MeContext>
+    </Router>
   );
 }

@@ -1,35 +1,42 @@
+import { Alert, Button, Form, Input, Tabs } from 'antd';
+import { SaveForm, api, language, setLanguage } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { client, explain } from './api.ts';
+import { Link } from 'wouter';
+import { restart } from './arrival.ts';
+import { Door } from './Door.tsx';
+import { t } from './text.ts';
 
-export function SignIn({ problem }: { problem?: string }): ReactNode {
-  const submit = (form: FormData): void => void (location.hash = `link=${String(form.get('link')).trim().split('link=').at(-1)}`);
-  const [mailed, setMailed] = useState<string>();
-  const mail = (form: FormData): void =>
-    void client
-      .request('POST', '/api/sign-in/mail', { email: form.get('email') })
-      .then(() => 'If that address may sign in by link, one is on its way.', explain)
-      .then(setMailed);
+const REQUIRED = [{ required: true, whitespace: true }];
+
+export default function SignIn({ problem, isSignedIn }: { problem?: string; isSignedIn: boolean }): ReactNode {
+  const [isMailed, setMailed] = useState(false);
+  const byLink = (
+    <SaveForm<{ link: string }> verb={t('Sign in')} done="" save={async ({ link }) => void (location.hash = `link=${link.trim().split('link=').at(-1)}`)}>
+      <Form.Item name="link" label={t('One-time link')} rules={REQUIRED} extra={t('An admin can send you one. The operator prints one with "npx ffai link".')}>
+        <Input autoComplete="off" />
+      </Form.Item>
+    </SaveForm>
+  );
+  const byMail = (
+    <SaveForm<{ email: string }> verb={t('Mail me a link')} done="" save={(body) => api.request('POST', '/api/sign-in/mail', body).then(() => setMailed(true))}>
+      <Form.Item name="email" label={t('Email address')} rules={REQUIRED}>
+        <Input type="email" autoComplete="email" />
+      </Form.Item>
+      {isMailed && <Alert type="success" showIcon title={t('If that address may sign in by link, one is on its way.')} />}
+    </SaveForm>
+  );
   return (
-    <main className="sign-in">
-      <h1>FFAI Agent</h1>
-      <p>
-        Sign in at the address that your organisation gave you, or with a one-time link. The server prints one on its first start,
-        and the operator can print another with <code>npx ffai link</code>.
-      </p>
-      {problem && (
-        <p role="alert" className="problem">
-          {problem}
-        </p>
-      )}
-      <form action={submit}>
-        <input name="link" aria-label="One-time link" placeholder="Paste your link" autoComplete="off" required />
-        <button className="primary">Sign in</button>
-      </form>
-      <form action={mail}>
-        <input name="email" type="email" aria-label="Email address" placeholder="Or type your email address" required />
-        <button>Mail me a link</button>
-      </form>
-      <p role="status">{mailed}</p>
-    </main>
+    <Door title={t('Sign in')}>
+      {problem && <Alert type="error" showIcon title={problem} />}
+      {isSignedIn && <Button onClick={() => restart()}>{t('Go on as you are signed in')}</Button>}
+      <p className="muted">{t('If your organisation has single sign-on, open the address that it gave you.')}</p>
+      <Tabs items={[{ key: 'link', label: t('With a link'), children: byLink }, { key: 'mail', label: t('By email'), children: byMail }]} />
+      <div className="row door-foot">
+        <Link href="/operator">{t('Operator')}</Link>
+        <Button type="link" size="small" lang={language === 'zh' ? 'en' : 'zh-CN'} onClick={() => setLanguage(language === 'zh' ? 'en' : 'zh')}>
+          {language === 'zh' ? 'English' : '简体中文'}
+        </Button>
+      </div>
+    </Door>
   );
 }

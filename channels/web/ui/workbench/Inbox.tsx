@@ -1,0 +1,84 @@
+import { InboxOutlined } from '@ant-design/icons';
+import type { RequestItem, SessionItem } from 'ffai-agent/sdk/client';
+import { ActionButton, Empty, Loaded, Page, Section, api, formatTime, reloadAll, useAction, useAll, useApi, useList } from 'ffai-agent/sdk/ui';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useTitle } from '../Frame.tsx';
+import { t } from '../text.ts';
+import { RequestCard } from './RequestCard.tsx';
+
+interface Notification {
+  id: string;
+  title: string;
+  text: string;
+  read: boolean;
+  createdAt: string;
+}
+
+function Waiting({ request }: { request: RequestItem }): ReactNode {
+  const [act, { data: session }] = [useAction(), useApi<SessionItem>(`/api/sessions/${request.sessionId}`)];
+  // The turn goes on by itself once it has begun.
+  async function begin(events: ReturnType<typeof api.streamAnswer>): Promise<void> {
+    await events.next();
+    await events.return(undefined);
+  }
+  return (
+    <div className="stack">
+      <p className="muted small clipped">
+        {formatTime(request.createdAt)} · {session?.title ? <Link href={`/s/${session.id}`}>{session.title}</Link> : t('Outside a session')}
+      </p>
+      <RequestCard request={request} answer={(answer) => void act(() => begin(api.streamAnswer(request.sessionId, request.id, answer)), { done: t('Answered') })} onConnected={() => void reloadAll()} />
+    </div>
+  );
+}
+
+export default function Inbox(): ReactNode {
+  const [requests, notifications] = [useAll<RequestItem>('/api/requests'), useList<Notification>('/api/notifications')];
+  const unread = notifications.data?.filter(({ read }) => !read) ?? [];
+  const readAll = (): Promise<unknown> => Promise.all(unread.map(({ id }) => api.request('POST', `/api/notifications/${id}/read`)));
+  useTitle(t('Inbox'));
+  return (
+    <div className="inbox">
+      <Page title={t('Inbox')}>
+        <Section title={t('Waiting for you')}>
+          <Loaded from={requests}>
+            {(items) =>
+              items.length > 0 ? (
+                items.map((request) => <Waiting key={request.id} request={request} />)
+              ) : (
+                <Empty icon={<InboxOutlined />} title={t('Nothing waits for you')}>
+                  {t('Confirmations and questions from all your sessions gather here.')}
+                </Empty>
+              )
+            }
+          </Loaded>
+        </Section>
+        <Section title={t('Notifications')} actions={unread.length > 0 && <ActionButton run={readAll}>{t('Mark all as read')}</ActionButton>}>
+          <Loaded from={notifications}>
+            {(items) =>
+              items.length > 0 ? (
+                items.map(({ id, title, text, read, createdAt }) => (
+                  <article key={id}>
+                    <div className="row">
+                      {!read && <span className="dot" role="img" aria-label={t('Unread')} />}
+                      <strong className="grow">{title}</strong>
+                      <span className="muted small">{formatTime(createdAt)}</span>
+                    </div>
+                    <p className="plain-text muted">{text}</p>
+                  </article>
+                ))
+              ) : (
+                <p className="muted">{t('There are none.')}</p>
+              )
+            }
+          </Loaded>
+          {notifications.more && (
+            <ActionButton className="centred" run={notifications.more}>
+              {t('Show more')}
+            </ActionButton>
+          )}
+        </Section>
+      </Page>
+    </div>
+  );
+}

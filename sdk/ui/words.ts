@@ -1,0 +1,3 @@
+import { translator } from './text.ts';
+
+export const t = translator();
