@@ -1,3 +1,54 @@
-import { definePlugin } from 'ffai-agent/sdk';
+import { Problem, definePlugin, pageByName, searchTextOf, type ToolCall } from 'ffai-agent/sdk';
+import { whose, type Whose } from './entities.ts';
+import { Keeper, shown, type Draft, type Used } from './keeper.ts';
+import { promptSections } from './prompt.ts';
+import { memoryRoutes } from './routes.ts';
 
-export default definePlugin(() => ({}));
+const LISTED_AT_ONCE = 40;
+
+const own = ({ org, member }: ToolCall): Whose => whose(org.id, member.id);
+const ofOrg = ({ org }: ToolCall): Whose => whose(org.id);
+const readerOf = (call: ToolCall): Whose => (call.session.shared ? ofOrg(call) : own(call));
+
+export default definePlugin<keyof Used>((used) => {
+  const keeper = new Keeper(used);
+
+  const saving = (ownerOf: typeof own) => async (draft: Draft, call: ToolCall) => {
+    const { folder } = call.session;
+    if (folder && (await used.folders.ruled(call.org.id)).get(folder)?.allow)
+      throw new Problem(
+        403,
+        'folder_limits_data',
+        "This session's folder limits where its data may go, and memories go to every model. Nothing was saved.",
+      );
+    return keeper.save(ownerOf(call), `member:${call.member.id}`, draft);
+  };
+
+  const deleting =
+    (ownerOf: typeof own) =>
+    async ({ name }: { name: string }, call: ToolCall) => {
+      await keeper.remove(ownerOf(call), `member:${call.member.id}`, name);
+      return { deleted: name };
+    };
+
+  return {
+    promptSections: promptSections(used, keeper),
+    routes: memoryRoutes(used, keeper),
+    tools: {
+      save: saving(own),
+      save_org: saving(ofOrg),
+      delete: deleting(own),
+      delete_org: deleting(ofOrg),
+      read: ({ name, scope }: { name: string; scope?: string }, call) => keeper.read(readerOf(call), name, scope),
+      async list({ text = '', cursor }: { text?: string; cursor?: string }, call) {
+        const words = searchTextOf(text).split(' ');
+        const found = (await keeper.visibleTo(readerOf(call))).filter(({ name, description }) => {
+          const held = searchTextOf(name, description);
+          return words.every((word) => held.includes(word));
+        });
+        const page = pageByName(found, { cursor, limit: LISTED_AT_ONCE }, ({ member, key }) => `${member ? 'm' : 'o'}:${key}`);
+        return { ...page, items: page.items.map(shown) };
+      },
+    },
+  };
+});

@@ -9,6 +9,16 @@ const MESSAGES = `
     from (select seq, body from messages where session = $1 and seq > $2 order by seq limit $3) page
   ) page where bytes_before < 8000000 order by seq`;
 
+/** The pattern only spares reading what has no text, such as a tool's result. */
+const SAID = `
+  select w.n::int, m.seq, m.body
+  from unnest($2::uuid[], $3::int[], $4::int[]) with ordinality as w (session, first, last, n)
+  join sessions s on s.id = w.session and s.member = $1 and not s.erased
+  cross join lateral (
+    select seq, body from messages
+    where session = w.session and seq between w.first and w.last and body like '%"type":"text"%' order by seq
+  ) m order by w.n, m.seq`;
+
 const isResult = ({ content }: Message): boolean => content[0]?.type === 'tool_result';
 
 /** Each result is stored alone, as it arrives. Readers expect a reply's results in one message. */
@@ -66,6 +76,35 @@ export function viewsOf(database: Database): Sessions {
       const last = rows.at(-1)?.seq ?? messageCount;
       const items = joinResults(rows.map(({ seq, text }) => ({ seq, ...(JSON.parse(text) as Message) })));
       return { items, nextCursor: last < messageCount ? String(last) : null };
+    },
+
+    async all({ member }) {
+      const rows = await database
+        .unscoped()
+        .query<Pick<SessionRow, 'id' | 'title' | 'state' | 'messages'> & { updated_at: string }>(
+          `select id, title, state, messages, updated_at from sessions
+           where member = $1 and kind = 'chat' and not erased order by updated_at desc, id`,
+          [member],
+        );
+      return rows.map(({ id, title, state, messages, updated_at }) => ({
+        id,
+        title: JSON.parse(title ?? '""') as string,
+        folder: (JSON.parse(state) as { folder?: string }).folder,
+        messageCount: messages,
+        updatedAt: new Date(updated_at).toISOString(),
+      }));
+    },
+
+    async said({ member }, stretches) {
+      const columns = (['session', 'from', 'to'] as const).map((field) => stretches.map((stretch) => stretch[field]));
+      const rows = await database.unscoped().query<{ n: number; seq: number; body: string }>(SAID, [member, ...columns]);
+      const said: Awaited<ReturnType<Sessions['said']>> = stretches.map(() => []);
+      for (const { n, seq, body } of rows) {
+        const { role, kind, at, content } = JSON.parse(body) as Message;
+        const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+        if (text && (role === 'assistant' || !kind)) said[n - 1]!.push({ seq, role, at, text });
+      }
+      return said;
     },
 
     async requests({ member }, { cursor, limit }) {

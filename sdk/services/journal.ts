@@ -178,6 +178,13 @@ export interface Sessions {
   list(caller: Caller, page: PageRequest): Promise<Page<SessionInfo>>;
   /** Oldest first. The cursor is a number. */
   messages(caller: Caller, id: string, page: PageRequest): Promise<Page<Message & { seq: number }>>;
+  /** Every conversation, the one that changed last first. */
+  all(caller: Caller): Promise<(Pick<SessionInfo, 'id' | 'title' | 'folder'> & { messageCount: number; updatedAt: string })[]>;
+  /** What the member and the assistant wrote in these stretches, ends included, in order. Anyone else's give nothing. */
+  said(
+    caller: Caller,
+    stretches: readonly { session: string; from: number; to: number }[],
+  ): Promise<(Pick<Message, 'role' | 'at'> & { seq: number; text: string })[][]>;
   /** Open requests, oldest first, without those of child sessions, which their parents pass up. The cursor is a UUID. */
   requests(caller: Caller, page: PageRequest): Promise<Page<OpenRequest>>;
   /** The session of one of the member's requests, open or not. */
