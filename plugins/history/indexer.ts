@@ -3,11 +3,13 @@ import { queueByKey, termsOf, type Caller, type Services } from 'ffai-agent/sdk'
 
 export type Used = Pick<Services, 'database' | 'sessions' | 'folders' | 'log'>;
 
-export interface Stretch {
+interface Stretch {
   session: string;
   from: number;
   to: number;
 }
+
+type Match = Stretch & { terms: string[] };
 
 const MESSAGES_A_STRETCH = 20;
 const STRETCHES_AT_ONCE = 25;
@@ -49,9 +51,12 @@ export class Indexer {
     });
   }
 
-  /** The stretches that hold any of the terms, each with those that it holds. */
-  find({ member }: Caller, terms: readonly string[]): Promise<(Stretch & { terms: string[] })[]> {
-    return this.#used.database.unscoped().query(FIND, [member, terms, terms.map((term) => `% ${term} %`)]);
+  /** By session, the stretches that hold any of the terms, each with those that it holds. */
+  async find({ member }: Caller, terms: readonly string[]): Promise<Map<string, Match[]>> {
+    const rows = await this.#used.database.unscoped().query<Match>(FIND, [member, terms, terms.map((term) => `% ${term} %`)]);
+    const bySession = new Map(rows.map(({ session }) => [session, [] as Match[]]));
+    for (const row of rows) bySession.get(row.session)!.push(row);
+    return bySession;
   }
 
   async stop(): Promise<void> {

@@ -41,9 +41,12 @@ function snippetOf(said: Said, terms: readonly string[]): Pick<Hit, 'at' | 'seq'
   const message = bestOf(said, ({ text }) => heldIn(text, terms).length);
   if (!message) return undefined;
   const characters = [...message.text.replace(/\s+/g, ' ').trim()];
-  const textFrom = (start: number): string => characters.slice(start, start + SNIPPET_CHARS).join('');
+  const textFrom = (start: number, length = SNIPPET_CHARS): string => characters.slice(start, start + length).join('');
   const starts = Array.from({ length: Math.ceil(characters.length / SNIPPET_STEP) }, (_, n) => n * SNIPPET_STEP);
-  const start = bestOf(starts, (at) => heldIn(textFrom(at), terms).length) ?? 0;
+  // Of two with the same words, the one that has them early also shows what follows.
+  const scoreAt = (at: number): number =>
+    2 * heldIn(textFrom(at), terms).length + Math.sign(heldIn(textFrom(at, SNIPPET_STEP), terms).length);
+  const start = bestOf(starts, scoreAt) ?? 0;
   const snippet = `${start > 0 ? '…' : ''}${textFrom(start)}${start + SNIPPET_CHARS < characters.length ? '…' : ''}`;
   return { at: message.at, seq: message.seq, snippet };
 }
@@ -57,7 +60,7 @@ export async function search(
   const terms = [...new Set(termsOf(text))];
   if (terms.length === 0) return { items: [], nextCursor: null, isComplete: true };
   const isComplete = await indexer.catchUp(caller, waitMs);
-  const bySession = Map.groupBy(await indexer.find(caller, terms), ({ session }) => session);
+  const bySession = await indexer.find(caller, terms);
   const found = (await among())
     .flatMap((session) => {
       const [stretches, inTitle] = [bySession.get(session.id) ?? [], heldIn(session.title, terms)];

@@ -1,5 +1,5 @@
 // The standing instructions and the index, as the model reads them.
-import { memoise, then, type Handlers, type Org } from 'ffai-agent/sdk';
+import { memoise, type Handlers, type Org, type Rights } from 'ffai-agent/sdk';
 import { whose, type Whose } from './entities.ts';
 import type { Keeper, Used } from './keeper.ts';
 import { redactorOf } from './secrets.ts';
@@ -16,6 +16,10 @@ interface Line {
   readonly text: string;
   readonly bytes: number;
   readonly createdAt: string;
+}
+
+interface Slot {
+  held?: { since: string; lines: Line[] };
 }
 
 /** The lists take a line in turn, so that neither crowds the other out. The limits cover the headings too. */
@@ -55,19 +59,22 @@ export function promptSections(used: Used, keeper: Keeper): Handlers['promptSect
 
   const loadShared = (org: string): Promise<Line[]> => linesOf(whose(org));
 
-  /** Read again when the organisation changes too, since that may bring a new secret. */
-  const loadOwn = async (member: string): Promise<(org: Org) => Promise<Line[]>> =>
-    memoise((org: Org) => {
-      const lines = linesOf(whose(org.id, member));
-      lines.catch(() => snapshots.drop(member));
-      return lines;
-    });
+  /** Empty again after a change to the member's memories, or to the organisation, which may bring a new secret. */
+  const loadSlots = async (): Promise<(org: Org) => Slot> => memoise((_org: Org): Slot => ({}));
+
+  async function ownLines({ org, member }: Rights, since: string): Promise<Line[]> {
+    const slot = (await snapshots.read(member.id, loadSlots))(org);
+    // An erasure raises no version, but it ends every session. So lines are checked once for each later start.
+    if (!slot.held || (slot.held.lines.length > 0 && since > slot.held.since))
+      slot.held = { since, lines: await linesOf(whose(org.id, member.id)) };
+    return slot.held.lines;
+  }
 
   return {
     instructions: ({ org }) => snapshots.read(org.id, loadInstructions),
-    async index({ org, member }, _channel, session, since) {
-      const shared = await snapshots.read(org.id, loadShared);
-      const own = session.shared ? [] : await then(snapshots.read(member.id, loadOwn), (linesIn) => linesIn(org));
+    async index(rights, _channel, session, since) {
+      const shared = await snapshots.read(rights.org.id, loadShared);
+      const own = session.shared ? [] : await ownLines(rights, since);
       // What was saved later would change the prompt, and lose the provider's cache.
       return indexOf([shared, own].map((lines) => lines.filter(({ createdAt }) => createdAt < since)));
     },

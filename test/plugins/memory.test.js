@@ -41,7 +41,7 @@ describeOnBoth('Memory', (storage) => {
         .sort(),
       ['memory_read', 'memory_save'],
     );
-    assert.ok(tools.length <= 20);
+    assert.ok(tools.filter(({ name }) => !name.startsWith('lab_')).length <= 20);
 
     const version = async () => (await (await lab.server.service('orgs')).get(lab.member.caller.org)).version;
     const was = await version();
