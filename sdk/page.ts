@@ -21,3 +21,17 @@ export function pageByName<T>(
     nameOf,
   );
 }
+
+/** A page must fit a tool's inline output as JSON, or reading it would make another blob. */
+const PAGE_JSON_CHARS = 40_000;
+
+/** Cuts a long text into pages that a tool can return. */
+export function splitPages(text: string): string[] {
+  const pages: string[] = [];
+  for (let at = 0; at < text.length; at += pages.at(-1)!.length) {
+    let page = text.slice(at, at + PAGE_JSON_CHARS * 0.75);
+    while (JSON.stringify(page).length > PAGE_JSON_CHARS) page = page.slice(0, page.length * 0.75);
+    pages.push(page.length > 1 && /[\ud800-\udbff]/.test(page.at(-1)!) ? page.slice(0, -1) : page);
+  }
+  return pages;
+}

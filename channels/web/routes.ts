@@ -2,6 +2,7 @@ import {
   Problem,
   idempotencyKeyOf,
   type Answer,
+  type FileBlock,
   type Handlers,
   type OpenRequest,
   type RouteRequest,
@@ -25,7 +26,7 @@ function answerIn({ decision, text }: { decision?: 'allow' | 'deny'; text?: stri
   return decision ? { decision } : { text: text! };
 }
 
-export function routesFor({ turns, sessions }: Pick<Services, 'turns' | 'sessions'>): Handlers['routes'] {
+export function routesFor({ turns, sessions, files }: Pick<Services, 'turns' | 'sessions' | 'files'>): Handlers['routes'] {
   /** A good body costs no extra query. With a bad one, a session that is not the caller's is still the first complaint. */
   const bodyAfter = <T>(request: RouteRequest, check: () => Promise<unknown>): Promise<T> =>
     request.body<T>().catch(async (error: unknown) => {
@@ -36,11 +37,25 @@ export function routesFor({ turns, sessions }: Pick<Services, 'turns' | 'session
   return {
     async send(request) {
       const { caller, params } = request;
-      const body = await bodyAfter<{ text: string }>(request, () => sessions.checkFree(caller, params.id!));
-      return follow(
-        request,
-        await turns.start({ ...body, caller, sessionId: params.id!, channel: 'web', idempotencyKey: idempotencyKeyOf(request) }),
-      );
+      const sessionId = params.id!;
+      const {
+        text = '',
+        files: ids,
+        ...body
+      } = await bodyAfter<{ text?: string; files?: string[] }>(request, () => sessions.checkFree(caller, sessionId));
+      const start = (blocks?: FileBlock[]): Promise<TurnHandle> =>
+        turns.start({
+          ...body,
+          text,
+          files: blocks,
+          caller,
+          sessionId,
+          channel: 'web',
+          idempotencyKey: idempotencyKeyOf(request),
+        });
+      if (!ids?.length) return follow(request, await start());
+      await sessions.checkFree(caller, sessionId);
+      return follow(request, await files.attach(caller, sessionId, ids, start));
     },
 
     async answer(request) {

@@ -1,26 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { Problem, definePlugin, isUuid } from 'ffai-agent/sdk';
+import { Problem, definePlugin, isUuid, splitPages } from 'ffai-agent/sdk';
 import { BlobPages } from './entities.ts';
 
-/** A page must fit a tool's inline output as JSON, or reading it would make another blob. */
-const PAGE_JSON_CHARS = 40_000;
 const PAGES_AT_ONCE = 50;
-
-function split(text: string): string[] {
-  const pages: string[] = [];
-  for (let at = 0; at < text.length; at += pages.at(-1)!.length) {
-    let page = text.slice(at, at + PAGE_JSON_CHARS * 0.75);
-    while (JSON.stringify(page).length > PAGE_JSON_CHARS) page = page.slice(0, page.length * 0.75);
-    pages.push(page.length > 1 && /[\ud800-\udbff]/.test(page.at(-1)!) ? page.slice(0, -1) : page);
-  }
-  return pages;
-}
 
 export default definePlugin<'database'>(({ database }) => ({
   services: {
     blobs: {
       async keep({ org, member, session }, whole) {
-        const texts = split(whole);
+        const texts = splitPages(whole);
         const [blob, pages, createdAt] = [randomUUID(), texts.length, new Date()];
         const rows = texts.map((text, index) => ({ blob, page: index + 1, pages, org, member, session, text, createdAt }));
         await database.scoped(org).transaction(async (store) => {

@@ -63,6 +63,6 @@ export async function readPdf(bytes: Uint8Array): Promise<Section[]> {
     } else gap = undefined;
     page.cleanup();
   }
-  if (sections.every(({ isUnread }) => isUnread)) throw scanned();
+  if (sections.every(({ isUnread }) => isUnread)) throw Object.assign(scanned(), { fields: { pages: pdf.numPages } });
   return sections;
 }

@@ -12,7 +12,7 @@ export interface Job {
   readonly charset?: string;
 }
 
-export type Outcome = { sections: Section[] } | { refusal: Pick<Problem, 'status' | 'code' | 'message'> };
+export type Outcome = { sections: Section[] } | { refusal: Pick<Problem, 'status' | 'code' | 'message' | 'fields'> };
 
 const stopping = (): Problem => new Problem(503, 'stopping', 'The server is stopping. Send the file again.');
 
@@ -31,7 +31,8 @@ export class Threads {
       if (this.#isStopped) throw stopping();
       const outcome = await this.#run(job);
       if ('sections' in outcome) return outcome.sections;
-      throw new Problem(outcome.refusal.status, outcome.refusal.code, outcome.refusal.message);
+      const { status, code, message, fields } = outcome.refusal;
+      throw Object.assign(new Problem(status, code, message), { fields });
     } finally {
       const next = this.#waiting.shift();
       if (next) next();

@@ -32,10 +32,10 @@ async function outcomeOf({ name, bytes, charset }: Job): Promise<Outcome> {
   try {
     return { sections: checked(await read(bytes, charset)) };
   } catch (error) {
-    const { status, code, message } = isProblem(error)
+    const { status, code, message, fields } = isProblem(error)
       ? error
       : unreadable('The file cannot be read. It is damaged, or not in the format that its name says.');
-    return { refusal: { status, code, message } };
+    return { refusal: { status, code, message, fields } };
   }
 }
 

@@ -1,3 +1,33 @@
-import { definePlugin } from 'ffai-agent/sdk';
+import { Problem, definePlugin } from 'ffai-agent/sdk';
+import { attacher } from './attach.ts';
+import { readPage, redactorOf } from './pages.ts';
+import { presenter } from './presenter.ts';
+import { fileRoutes } from './routes.ts';
+import { FileStore } from './store.ts';
 
-export default definePlugin(() => ({}));
+export default definePlugin<'database' | 'extract' | 'journal' | 'secrets' | 'redaction'>((used) => {
+  const store = new FileStore(used.database);
+
+  /** A session reads its own files and those above it. Any other may be in a folder that this model must not see. */
+  const isWithin = async (file: string, session: string | undefined): Promise<boolean> =>
+    session !== undefined &&
+    ((await store.isIn(file, session)) || isWithin(file, (await used.journal.status(session))?.info.parent));
+
+  return {
+    services: { files: { attach: attacher(store, used) } },
+    presenters: { native: presenter(store, used) },
+    routes: fileRoutes(store, used.extract),
+    jobs: { expire: () => store.expire() },
+    tools: {
+      async read({ file: id, page = 1 }: { file: string; page?: number }, { caller, session }) {
+        const file = await store.find(caller, id);
+        if (!file || !(await isWithin(id, session.id)))
+          throw new Problem(404, 'not_found', 'This conversation has no such file.');
+        if (page > file.pages)
+          throw new Problem(404, 'not_found', file.pages > 0 ? `The last page is ${file.pages}.` : 'The file has no text.');
+        const text = await readPage(store, file, page, redactorOf(used, await used.secrets.of(caller.org)));
+        return { page, pages: file.pages, text };
+      },
+    },
+  };
+});

@@ -5,7 +5,7 @@ import type { Page } from '../page.ts';
 import type { Answer } from '../requests.ts';
 import { followTurn } from './events.ts';
 import { Transport, type ClientOptions } from './transport.ts';
-import type { AuditItem, Me, MessageItem, NewMessage, RequestItem, SessionItem, TurnResult } from './types.ts';
+import type { AuditItem, Me, MessageItem, NewMessage, RequestItem, SessionItem, TurnResult, UploadedFile } from './types.ts';
 
 export type * from '../../schemas/types/event.ts';
 export type * from '../../schemas/types/message.ts';
@@ -49,6 +49,17 @@ export class Client {
       cursor = page.nextCursor;
     }
     return items;
+  }
+
+  /** Stores a file, whose id can then go in a message's `files`. `charset` is for text that is not UTF-8. */
+  upload(
+    name: string,
+    content: Blob | Uint8Array | string,
+    options: CallOptions & { charset?: string } = {},
+  ): Promise<UploadedFile> {
+    const query = new URLSearchParams({ name, ...(options.charset && { charset: options.charset }) });
+    const body = new Blob([content as Blob], { type: 'application/octet-stream' });
+    return this.request('POST', `/api/files?${query.toString()}`, body, options);
   }
 
   /** Starts a turn and waits for its result. */

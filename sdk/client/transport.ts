@@ -32,12 +32,18 @@ export class Transport {
     signal?: AbortSignal,
   ): Promise<Response> {
     const { baseUrl = '', key } = this.#options;
+    const isFile = body instanceof Blob;
     const headers = {
       ...extra,
       ...(key && { authorization: `Bearer ${key}` }),
-      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...(body !== undefined && !isFile && { 'content-type': 'application/json' }),
     };
-    const response = await fetch(baseUrl.replace(/\/$/, '') + path, { method, headers, body: JSON.stringify(body), signal });
+    const response = await fetch(baseUrl.replace(/\/$/, '') + path, {
+      method,
+      headers,
+      body: isFile ? body : JSON.stringify(body),
+      signal,
+    });
     if (response.ok) return response;
     // A proxy in between answers with a page of its own.
     const problem = (await response.json().catch(() => ({}))) as { code?: string; detail?: string };

@@ -7,11 +7,23 @@ import type { AuditEvent } from '../services/audit.ts';
 export type { PermissionMode };
 
 export interface NewMessage {
-  text: string;
+  /** It can be left out when there are files. */
+  text?: string;
+  /** The ids of uploads. */
+  files?: string[];
   model?: string;
   permissionMode?: PermissionMode;
   planMode?: boolean;
   budget?: { tokens?: number; usd?: number };
+}
+
+export interface UploadedFile {
+  id: string;
+  name: string;
+  type: string;
+  size: number;
+  /** What a model will not get of it. Show these to the member. */
+  warnings: string[];
 }
 
 export interface Me {

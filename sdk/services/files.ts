@@ -2,6 +2,9 @@ import type { FileBlock } from '../../schemas/types/message.ts';
 import type { Caller } from '../identity.ts';
 
 export interface Files {
-  /** The blocks for a message that attaches these uploads of the member's. */
-  attach(caller: Caller, sessionId: string, ids: readonly string[]): Promise<FileBlock[]>;
+  /**
+   * Ties these uploads of the member's to a session, and gives their blocks to `send`, which stores the message.
+   * If `send` refuses with a `Problem`, they are as they were before.
+   */
+  attach<T>(caller: Caller, sessionId: string, ids: readonly string[], send: (blocks: FileBlock[]) => Promise<T>): Promise<T>;
 }

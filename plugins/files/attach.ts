@@ -1,0 +1,50 @@
+import { Problem, isProblem, notFound, type Caller, type FileBlock, type Files, type Services } from 'ffai-agent/sdk';
+import { MOST_A_MESSAGE, NATIVE_LIMITS, NO_LOAD, fitsRequest, plus, tooLarge } from './limits.ts';
+import { readPage, redactorOf, type Redact } from './pages.ts';
+import type { FileStore, StoredFile } from './store.ts';
+
+function checkIds(ids: readonly string[]): void {
+  if (ids.length > MOST_A_MESSAGE) throw new Problem(400, 'too_many_files', `A message can have ${MOST_A_MESSAGE} files.`);
+  if (ids.some((id) => /[:/]/.test(id)))
+    throw new Problem(400, 'remote_file', 'A URL is never fetched. Upload the file with POST /api/files, and give its id.');
+}
+
+export function attacher(store: FileStore, used: Pick<Services, 'secrets' | 'redaction'>): Files['attach'] {
+  async function blockOf(file: StoredFile, redact: Redact): Promise<FileBlock> {
+    const { id, name, type, size, pages, native } = file;
+    const block: FileBlock = { type: 'file', id, name, mediaType: type, size, ...(native && { native: native.capability }) };
+    // A file with text goes as it is only where there is room, so it claims no more of the window than that text.
+    if (pages === 0) return { ...block, tokens: native!.tokens };
+    const text = await readPage(store, file, 1, redact);
+    if (pages === 1) return { ...block, text };
+    const call = JSON.stringify({ file: id, page: 2 });
+    return {
+      ...block,
+      text: `${text}\n\n[This is only page 1 of ${pages}. To read on, call files_read with ${call}, through tools_call if it is not among your tools.]`,
+    };
+  }
+
+  async function blocksOf(caller: Caller, ids: readonly string[]): Promise<FileBlock[]> {
+    const files = await Promise.all(ids.map(async (id) => (await store.find(caller, id)) ?? Promise.reject(notFound('file'))));
+    if (!fitsRequest(files.reduce((load, { pages, native }) => (pages === 0 ? plus(load, native!) : load), NO_LOAD)))
+      throw tooLarge(`A message can have ${NATIVE_LIMITS} of images, audio and scanned PDFs. Send these in several messages.`);
+    const redact = redactorOf(used, await used.secrets.of(caller.org));
+    return Promise.all(files.map((file) => blockOf(file, redact)));
+  }
+
+  return async (caller, sessionId, given, send) => {
+    checkIds(given);
+    const ids = [...new Set(given.map((id) => id.toLowerCase()))];
+    const blocks = await blocksOf(caller, ids);
+    // First, since the turn may read a file before `send` returns.
+    const linked = await store.link(sessionId, ids, 1);
+    try {
+      if (linked < ids.length) throw notFound('file');
+      return await send(blocks);
+    } catch (error) {
+      // After any other failure the message may have been stored.
+      if (isProblem(error) && error.status < 500) await store.link(sessionId, ids, -1);
+      throw error;
+    }
+  };
+}
