@@ -117,6 +117,7 @@ export function createKernel(options: KernelOptions): Kernel {
     keys: (plugin) => keysFor(plugin?.id ?? '@operator'),
     redaction: () => ({
       text: (text) => redactors.latest('').prose(text),
+      within: (org, secrets) => (text) => redactors.of(org, secrets).prose(text),
       values: (text, values) => new Redactor(values).withoutValues(text),
       json: <T>(value: T) => redactors.latest('').json(value).value as T,
     }),

@@ -32,6 +32,7 @@ export * from './schemas.ts';
 export * from './skill.ts';
 export * from './terms.ts';
 export * from './tokens.ts';
+export * from './upload.ts';
 export * from './validation.ts';
 export * from './asker.ts';
 export * from './search.ts';

@@ -3,8 +3,6 @@ import { isUtf8 } from 'node:buffer';
 import type { Options } from 'csv-parse/sync';
 import { Problem } from './problem.ts';
 
-export * from './upload.ts';
-
 /** Titles and notes may stand above the header, within this many rows. */
 export const HEADER_WITHIN = 20;
 

@@ -5,6 +5,7 @@ import type { AuditEvent, ChainEnd, Checkpoint, Services, Store, TrailSource } f
 export type Used = Pick<
   Services,
   | 'database'
+  | 'snapshots'
   | 'trail'
   | 'journal'
   | 'sessions'

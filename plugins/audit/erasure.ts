@@ -35,9 +35,9 @@ export class Eraser {
   }
 
   async member(org: string, member: string, actor: Actor): Promise<number> {
-    const { database } = this.#used;
+    const { database, snapshots } = this.#used;
     const count = await this.sessions(org, { member }, actor);
-    await database.erase({ org, member }, database.unscoped());
+    await snapshots.change(member, database.unscoped(), (store) => database.erase({ org, member }, store));
     return count;
   }
 

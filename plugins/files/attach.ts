@@ -1,6 +1,6 @@
 import { Problem, isProblem, notFound, type Caller, type FileBlock, type Files, type Services } from 'ffai-agent/sdk';
 import { MOST_A_MESSAGE, NATIVE_LIMITS, NO_LOAD, fitsRequest, plus, tooLarge } from './limits.ts';
-import { readPage, redactorOf, type Redact } from './pages.ts';
+import { readPage, type Redact } from './pages.ts';
 import type { FileStore, StoredFile } from './store.ts';
 
 function checkIds(ids: readonly string[]): void {
@@ -28,7 +28,7 @@ export function attacher(store: FileStore, used: Pick<Services, 'secrets' | 'red
     const files = await Promise.all(ids.map(async (id) => (await store.find(caller, id)) ?? Promise.reject(notFound('file'))));
     if (!fitsRequest(files.reduce((load, { pages, native }) => (pages === 0 ? plus(load, native!) : load), NO_LOAD)))
       throw tooLarge(`A message can have ${NATIVE_LIMITS} of images, audio and scanned PDFs. Send these in several messages.`);
-    const redact = redactorOf(used, await used.secrets.of(caller.org));
+    const redact = used.redaction.within(caller.org, await used.secrets.of(caller.org));
     return Promise.all(files.map((file) => blockOf(file, redact)));
   }
 

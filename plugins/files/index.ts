@@ -1,6 +1,6 @@
 import { Problem, definePlugin } from 'ffai-agent/sdk';
 import { attacher } from './attach.ts';
-import { readPage, redactorOf } from './pages.ts';
+import { readPage } from './pages.ts';
 import { presenter } from './presenter.ts';
 import { fileRoutes } from './routes.ts';
 import { FileStore } from './store.ts';
@@ -25,7 +25,7 @@ export default definePlugin<'database' | 'extract' | 'journal' | 'secrets' | 're
           throw new Problem(404, 'not_found', 'This conversation has no such file.');
         if (page > file.pages)
           throw new Problem(404, 'not_found', file.pages > 0 ? `The last page is ${file.pages}.` : 'The file has no text.');
-        const text = await readPage(store, file, page, redactorOf(used, await used.secrets.of(caller.org)));
+        const text = await readPage(store, file, page, used.redaction.within(caller.org, await used.secrets.of(caller.org)));
         return { page, pages: file.pages, text };
       },
     },

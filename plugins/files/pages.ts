@@ -1,5 +1,4 @@
 // A file's text, a page at a time.
-import type { Services } from 'ffai-agent/sdk';
 import type { FileStore, StoredFile } from './store.ts';
 
 /** No secret is longer than this many pages. */
@@ -7,11 +6,6 @@ const AROUND = 2;
 const MARKER = '[REDACTED]';
 
 export type Redact = (text: string) => string;
-
-export const redactorOf =
-  ({ redaction }: Pick<Services, 'redaction'>, secrets: ReadonlyMap<string, string>): Redact =>
-  (text) =>
-    redaction.text(redaction.values(text, [...secrets.values()]));
 
 /** How much of `part` is left once what it shares with that end of `whole` is taken away. */
 function unshared(part: string, whole: string, end: 'start' | 'end'): number {

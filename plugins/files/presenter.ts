@@ -4,7 +4,6 @@ import type { Block, Caller, FileBlock, Message, Points, Services } from 'ffai-a
 import { LRUCache } from 'lru-cache';
 import type { Native } from './content.ts';
 import { MB, NO_LOAD, fitsRequest, plus } from './limits.ts';
-import { redactorOf } from './pages.ts';
 import type { FileStore } from './store.ts';
 
 /** The share of the window that files may take before one goes as its text, or without any text is left out. */
@@ -31,7 +30,7 @@ export function presenter(store: FileStore, used: Pick<Services, 'secrets' | 're
     if (known?.secrets === secrets) return known.native;
     const file = await store.find(owner, id);
     const text = file?.pages ? await store.text(id, 1, file.pages) : '';
-    const native = file?.native && redactorOf(used, secrets)(text) === text ? file.native : undefined;
+    const native = file?.native && used.redaction.within(owner.org, secrets)(text) === text ? file.native : undefined;
     natives.set(key, { secrets, native });
     return native;
   }

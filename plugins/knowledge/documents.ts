@@ -7,6 +7,7 @@ import {
   notFound,
   pageOf,
   queueByKey,
+  uploadIn,
   type Handlers,
   type RouteRequest,
   type Services,
@@ -29,12 +30,6 @@ const taken = (name: string): Problem =>
     `There is already a document named ${JSON.stringify(name)}. Delete it first, or choose another name.`,
   );
 
-function nameIn({ query }: RouteRequest): string {
-  const name = query.name?.trim().toWellFormed().normalize();
-  if (name && !/\p{Cc}/u.test(name)) return name;
-  throw new Problem(400, 'invalid_name', "Give the file's name, without control characters, as in ?name=handbook.pdf.");
-}
-
 export function documentRoutes({ database, extract, directory, audit }: Used): Handlers['routes'] {
   /** An organisation's uploads take turns, so that it cannot occupy every thread that reads files. */
   const inTurn = queueByKey();
@@ -52,10 +47,8 @@ export function documentRoutes({ database, extract, directory, audit }: Used): H
   }
 
   async function upload(request: RouteRequest): Promise<unknown> {
-    const [store, org, id, name] = [database.unscoped(), request.org.id, randomUUID(), nameIn(request)];
-    const bytes = await request.bytes();
-    if (/^multipart\//i.test(request.raw.headers['content-type'] ?? ''))
-      throw new Problem(415, 'invalid_body', 'Send the file itself as the body, not a form. With curl, use --data-binary @FILE.');
+    const [store, org, id] = [database.unscoped(), request.org.id, randomUUID()];
+    const { name, bytes } = await uploadIn(request);
     const { permission, roles, departments } = await audienceOf(request, directory);
     const sections = await extract.sections(name, bytes, request.query.charset);
     const warnings = sections.filter(({ isUnread }) => isUnread).map(({ text }) => text);

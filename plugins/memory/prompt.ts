@@ -19,7 +19,7 @@ interface Line {
 }
 
 interface Slot {
-  held?: { since: string; lines: Line[] };
+  lines?: Line[];
 }
 
 /** The lists take a line in turn, so that neither crowds the other out. The limits cover the headings too. */
@@ -62,19 +62,16 @@ export function promptSections(used: Used, keeper: Keeper): Handlers['promptSect
   /** Empty again after a change to the member's memories, or to the organisation, which may bring a new secret. */
   const loadSlots = async (): Promise<(org: Org) => Slot> => memoise((_org: Org): Slot => ({}));
 
-  async function ownLines({ org, member }: Rights, since: string): Promise<Line[]> {
+  async function ownLines({ org, member }: Rights): Promise<Line[]> {
     const slot = (await snapshots.read(member.id, loadSlots))(org);
-    // An erasure raises no version, but it ends every session. So lines are checked once for each later start.
-    if (!slot.held || (slot.held.lines.length > 0 && since > slot.held.since))
-      slot.held = { since, lines: await linesOf(whose(org.id, member.id)) };
-    return slot.held.lines;
+    return (slot.lines ??= await linesOf(whose(org.id, member.id)));
   }
 
   return {
     instructions: ({ org }) => snapshots.read(org.id, loadInstructions),
     async index(rights, _channel, session, since) {
       const shared = await snapshots.read(rights.org.id, loadShared);
-      const own = session.shared ? [] : await ownLines(rights, since);
+      const own = session.shared ? [] : await ownLines(rights);
       // What was saved later would change the prompt, and lose the provider's cache.
       return indexOf([shared, own].map((lines) => lines.filter(({ createdAt }) => createdAt < since)));
     },

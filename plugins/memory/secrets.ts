@@ -3,10 +3,8 @@ import { Problem, type Services } from 'ffai-agent/sdk';
 type Used = Pick<Services, 'secrets' | 'redaction'>;
 
 /** Also for what is stored, since a value can enter the vault after it was written down. */
-export async function redactorOf({ secrets, redaction }: Used, org: string): Promise<(text: string) => string> {
-  const values = [...(await secrets.of(org)).values()];
-  return (text) => redaction.text(redaction.values(text, values));
-}
+export const redactorOf = async ({ secrets, redaction }: Used, org: string): Promise<(text: string) => string> =>
+  redaction.within(org, await secrets.of(org));
 
 /** What the pipeline does for a tool's arguments. */
 export async function refuseSecrets(used: Used, org: string, text: string): Promise<void> {

@@ -20,7 +20,7 @@ interface Kept {
 }
 
 export default definePlugin<'database' | 'bus'>(({ database, bus }) => {
-  const kept = new LRUCache<string, Kept>({ max: 10_000 });
+  const kept = new LRUCache<string, Kept>({ max: 50_000 });
   const drop = (org: string): void => void kept.delete(org);
   let checkedAt = -Infinity;
   let checking: Promise<void> | undefined;

@@ -102,6 +102,8 @@ export interface Log {
 export interface Redaction {
   /** Removes the server's own secrets, and whatever has the shape of one. */
   text(text: string): string;
+  /** As `text`, and an organisation's secrets too, as the `secrets` service gives them. */
+  within(org: string, secrets: ReadonlyMap<string, string>): (text: string) => string;
   /** Removes just these values, however they are escaped. */
   values(text: string, values: readonly string[]): string;
   /** As `text` for a JSON value, and also for what stands under names such as `password`. */

@@ -25,7 +25,7 @@ export interface Jobs {
   after(store: Store, work: (transaction: Store) => Promise<{ name: string; data: JsonObject }[]>): Promise<void>;
 }
 
-/** Values that are loaded once for each organisation, and again after any change to it. */
+/** Values that are loaded once for each organisation, and again after any change to it. A member's id serves too, for what is theirs alone. */
 export interface Snapshots {
   /** `load` is also the key, so pass the same function each time. Versions are checked each second; if that fails, so does this. */
   read<T>(org: string, load: (org: string, version: number) => Promise<T>): Awaitable<T>;
