@@ -7,7 +7,10 @@ module.exports = {
     rule(
       'plugin-imports-only-the-sdk',
       { path: `${PLUGIN}([^/]+)/` },
-      { pathNot: ['^$1/$2/', '^sdk/(client/|testing/|ui/)?index\\.ts$', '^sdk/ui/kit\\.css$', 'node_modules/'], dependencyTypesNot: ['core'] },
+      {
+        pathNot: ['^$1/$2/', '^sdk/(client/|testing/|ui/)?index\\.ts$', '^sdk/ui/kit\\.css$', 'node_modules/'],
+        dependencyTypesNot: ['core'],
+      },
     ),
     rule('kernel-names-no-plugin', { path: '^(kernel|bin)/' }, { path: PLUGIN }),
     rule(

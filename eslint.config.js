@@ -9,7 +9,7 @@ export default ts.config(
     languageOptions: { globals: globals.node },
     rules: { 'no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] },
   },
-  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  { files: ['test/**'], languageOptions: { globals: { ...globals.mocha, ...globals.browser } } },
   {
     files: ['**/*.ts', '**/*.tsx'],
     extends: [ts.configs.recommended],

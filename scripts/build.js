@@ -49,9 +49,21 @@ for (const page of sources().filter((path) => path.endsWith(join('ui', 'index.ht
       assetsInlineLimit: 0,
       chunkSizeWarningLimit: 1000,
       reportCompressedSize: false,
-      rolldownOptions: { checks: { pluginTimings: false }, treeshake: { moduleSideEffects: [{ test: /sdk.ui.*\.tsx?$/, sideEffects: false }] } },
+      rolldownOptions: {
+        checks: { pluginTimings: false },
+        onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
+        treeshake: { moduleSideEffects: [{ test: /sdk.ui.*\.tsx?$/, sideEffects: false }] },
+      },
     },
   });
+  // The manifest names these, so they keep their names.
+  const { default: sharp } = await import('sharp');
+  const source = (name) => join(root, dirname(page), name);
+  for (const size of [192, 512])
+    await sharp(source('icon.svg'), { density: 600 })
+      .resize(size)
+      .toFile(join(outDir, `assets/icon-${size}.png`));
+  cpSync(source('app.webmanifest'), join(outDir, 'assets/app.webmanifest'));
   const assets = readdirSync(join(outDir, 'assets')).map((name) => join(outDir, 'assets', name));
   for (const path of assets.filter((name) => /\.(js|css)$/.test(name))) writeFileSync(`${path}.gz`, gzipSync(readFileSync(path)));
 }

@@ -14,7 +14,8 @@ const blanksIn = (text) => String(text.match(/\{+\w+\}+/g)?.sort());
 function textsIn(path) {
   const texts = [];
   (function visit(node) {
-    if (ts.isCallExpression(node) && node.expression.text === 't' && ts.isStringLiteralLike(node.arguments[0])) texts.push(node.arguments[0].text);
+    if (ts.isCallExpression(node) && node.expression.text === 't' && ts.isStringLiteralLike(node.arguments[0]))
+      texts.push(node.arguments[0].text);
     ts.forEachChild(node, visit);
   })(ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest));
   return texts;
@@ -22,16 +23,32 @@ function textsIn(path) {
 
 const screens = sources().filter((path) => /[\\/]ui[\\/].*\.tsx?$/.test(path));
 const [common, everywhere] = [jsonAt(`${KIT}/locales/zh.json`), screens.flatMap(textsIn)];
-const faults = [...new Set(sources().filter((path) => path.endsWith('plugin.json')).map(folderOf)), KIT].flatMap((folder) => {
+const faults = [
+  ...new Set(
+    sources()
+      .filter((path) => path.endsWith('plugin.json'))
+      .map(folderOf),
+  ),
+  KIT,
+].flatMap((folder) => {
   const [file, manifest] = [`${folder}/locales/zh.json`, jsonAt(`${folder}/plugin.json`)];
   const [zh, { pages = {}, tools = {} } = {}] = [jsonAt(file), manifest.contributes];
   const shown = screens.filter((path) => folderOf(path) === folder).flatMap(textsIn);
-  const served = [...Object.values(pages).map(({ title }) => title), ...Object.values(tools).map(({ preview }) => preview)].filter(Boolean);
+  const served = [
+    ...Object.values(pages).map(({ title }) => title),
+    ...Object.values(tools).map(({ preview }) => preview),
+  ].filter(Boolean);
   const known = new Set([...(folder === KIT ? everywhere : shown), ...stringsIn(manifest)]);
   return [
-    ...[...shown.filter((text) => !common[text]), ...served].filter((text) => !zh[text]).map((text) => `${file} lacks ${JSON.stringify(text)}`),
-    ...Object.keys(zh).filter((text) => !known.has(text)).map((text) => `${file} has the unused ${JSON.stringify(text)}`),
-    ...Object.keys(zh).filter((text) => blanksIn(text) !== blanksIn(zh[text])).map((text) => `${file} changes the blanks of ${JSON.stringify(text)}`),
+    ...[...shown.filter((text) => !common[text]), ...served]
+      .filter((text) => !zh[text])
+      .map((text) => `${file} lacks ${JSON.stringify(text)}`),
+    ...Object.keys(zh)
+      .filter((text) => !known.has(text))
+      .map((text) => `${file} has the unused ${JSON.stringify(text)}`),
+    ...Object.keys(zh)
+      .filter((text) => blanksIn(text) !== blanksIn(zh[text]))
+      .map((text) => `${file} changes the blanks of ${JSON.stringify(text)}`),
   ];
 });
 for (const fault of new Set(faults)) console.error(fault);

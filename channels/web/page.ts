@@ -15,19 +15,26 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 /** The build leaves a gzipped copy of these. */
-const ZIPPED = new Map([['js', 'text/javascript; charset=utf-8'], ['css', 'text/css; charset=utf-8']]);
+const ZIPPED = new Map([
+  ['js', 'text/javascript; charset=utf-8'],
+  ['css', 'text/css; charset=utf-8'],
+]);
 
-/** Sends a file of the built page. Those under assets/ have a hash in their names, so they never change. */
+/** Sends a file of the built page. One with a hash in its name never changes. */
 export function sendFile({ raw, response }: RouteRequest, path: string): Promise<void> {
-  const zippedType = /\bgzip\b(?!;q=0(\.0*)?(,|$))/.test(raw.headers['accept-encoding'] ?? '') && ZIPPED.get(path.split('.').at(-1)!);
+  const zippedType =
+    /\bgzip\b(?!;q=0(\.0*)?(,|$))/.test(raw.headers['accept-encoding'] ?? '') && ZIPPED.get(path.split('.').at(-1)!);
   response.statusCode = 200;
   return new Promise((resolve, reject) => {
     send(raw, encodeURI(path.toWellFormed()) + (zippedType ? '.gz' : ''), { root: ROOT, index: false, cacheControl: false })
       .on('error', () => reject(notFound('file')))
       .on('directory', () => reject(notFound('file')))
       .on('headers', () => {
-        response.setHeader('cache-control', path.startsWith('assets/') ? 'public, max-age=31536000, immutable' : 'no-cache');
-        response.setHeader('content-security-policy', POLICY).setHeader('referrer-policy', 'same-origin').setHeader('vary', 'accept-encoding');
+        response.setHeader('cache-control', /-[\w-]{8}\.\w+$/.test(path) ? 'public, max-age=31536000, immutable' : 'no-cache');
+        response
+          .setHeader('content-security-policy', POLICY)
+          .setHeader('referrer-policy', 'same-origin')
+          .setHeader('vary', 'accept-encoding');
         if (zippedType) response.setHeader('content-encoding', 'gzip').setHeader('content-type', zippedType);
       })
       .pipe(response.once('close', resolve));

@@ -23,7 +23,8 @@ function readValid<T>(file: string, schema: JsonSchema): T {
 
 export const readLock = (file: string): Lock => readValid(file, schemas.lock);
 
-export const readTexts = (file: string): Map<string, unknown> => new Map(existsSync(file) ? Object.entries(readJson(file) ?? {}) : []);
+export const readTexts = (file: string): Map<string, unknown> =>
+  new Map(existsSync(file) ? Object.entries(readJson(file) ?? {}) : []);
 
 export const manifestFile = (folder: string): string => join(folder, 'plugin.json');
 

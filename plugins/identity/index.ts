@@ -9,9 +9,18 @@ import { keyRoutes } from './keys.ts';
 export default definePlugin<keyof Used>((used) => {
   const attempt = attemptsIn(used.database);
   const { routes, ...browser } = browserSessions(used, attempt);
+  const authenticate = authenticator(used);
   return {
-    services: { identity: { authenticate: authenticator(used), attempt, ...browser } },
-    routes: { ...routes, ...keyRoutes(used) },
+    services: { identity: { authenticate, attempt, ...browser } },
+    routes: {
+      ...routes,
+      ...keyRoutes(used),
+      async signIns({ raw }) {
+        const who = await authenticate(raw);
+        const me = who?.kind === 'member' ? { org: { id: who.org.id, name: who.org.name }, member: who.member } : undefined;
+        return { me, operator: who?.kind === 'operator', others: [] };
+      },
+    },
     jobs: {
       async purge() {
         const store = used.database.unscoped();

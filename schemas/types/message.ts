@@ -92,6 +92,13 @@ export interface ToolResultBlock {
    */
   content: string;
   is_error: boolean;
+  /**
+   * What the call showed to the member. No model reads it.
+   */
+  displays?: {
+    id: string;
+    version: number;
+  }[];
 }
 /**
  * A file that the member attached. Its bytes are kept apart from the message.

@@ -3,6 +3,8 @@ export interface ClientOptions {
   readonly baseUrl?: string;
   /** An API key. Without one, a browser's cookie is used. */
   readonly key?: string;
+  /** Uses the browser's cookie as the operator, and not as a member. */
+  readonly asOperator?: boolean;
 }
 
 export class ApiError extends Error {
@@ -31,10 +33,11 @@ export class Transport {
     extra: Record<string, string>,
     signal?: AbortSignal,
   ): Promise<Response> {
-    const { baseUrl = '', key } = this.#options;
+    const { baseUrl = '', key, asOperator } = this.#options;
     const isFile = body instanceof Blob;
     const headers = {
       ...extra,
+      ...(asOperator && { 'ffai-as': 'operator' }),
       ...(key && { authorization: `Bearer ${key}` }),
       ...(body !== undefined && !isFile && { 'content-type': 'application/json' }),
     };

@@ -12,6 +12,7 @@ export interface NewMessage {
   /** The ids of uploads. */
   files?: string[];
   model?: string;
+  folder?: string;
   permissionMode?: PermissionMode;
   planMode?: boolean;
   budget?: { tokens?: number; usd?: number };
@@ -39,11 +40,36 @@ export type AuditItem = AuditEvent & { mac: string; detail?: string };
 export interface SessionItem {
   id: string;
   title: string;
+  folder?: string;
+  pinned: boolean;
+  archived: boolean;
   mode: PermissionMode;
   plan?: boolean;
   spent: { tokens: number; usd: number };
   createdAt: string;
+  /** When a turn last changed it. */
+  updatedAt: string;
   /** `from` is how many messages came before the running turn. */
   running?: { turnId: string; from: number };
   request?: RequestItem;
+}
+
+/** `to` is how many messages the session held when the turn ended. */
+export type TurnEnding = Pick<ResultEvent, 'turnId' | 'subtype' | 'usage' | 'costUsd' | 'model' | 'error'> & { to: number };
+
+/** The end of a session, or the stretch before a given message, as it stood at one instant. */
+export interface Transcript {
+  session: SessionItem;
+  /** Oldest first. They start with one of the member's own, where there is one within reach. */
+  messages: MessageItem[];
+  /** Of the turns that ended within these messages, in order. */
+  endings: TurnEnding[];
+}
+
+/** Who this browser is signed in as. */
+export interface SignIns {
+  me?: Me;
+  operator: boolean;
+  /** The organisations that it can switch to. One with a `url` is entered by signing in there. */
+  others: { id: string; name: string; url?: string }[];
 }

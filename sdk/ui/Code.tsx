@@ -11,10 +11,27 @@ const MOST_COLOURED = 6000;
 export function CopyButton({ text, label = t('Copy') }: { text: string; label?: string }): ReactNode {
   const [isCopied, setCopied] = useState(false);
   const done = (): void => (setCopied(true), void setTimeout(setCopied, 1500, false));
-  return <IconButton size="small" label={isCopied ? t('Copied') : label} icon={isCopied ? <CheckOutlined /> : <CopyOutlined />} onClick={() => void copy(text).then(done)} />;
+  return (
+    <IconButton
+      size="small"
+      label={isCopied ? t('Copied') : label}
+      icon={isCopied ? <CheckOutlined /> : <CopyOutlined />}
+      onClick={() => void copy(text).then(done)}
+    />
+  );
 }
 
-export const Code = ({ text, language, title = language, isGrowing }: { text: string; language?: string; title?: string; isGrowing?: boolean }): ReactNode => (
+export const Code = ({
+  text,
+  language,
+  title = language,
+  isGrowing,
+}: {
+  text: string;
+  language?: string;
+  title?: string;
+  isGrowing?: boolean;
+}): ReactNode => (
   <div className="code">
     <div className="code-head">
       <span>{title}</span>
@@ -34,4 +51,6 @@ export const Code = ({ text, language, title = language, isGrowing }: { text: st
   </div>
 );
 
-export const Json = ({ value, title = '' }: { value: unknown; title?: string }): ReactNode => <Code text={JSON.stringify(value, null, 2) ?? ''} language="json" title={title} />;
+export const Json = ({ value, title = '' }: { value: unknown; title?: string }): ReactNode => (
+  <Code text={JSON.stringify(value, null, 2) ?? ''} language="json" title={title} />
+);

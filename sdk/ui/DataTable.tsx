@@ -26,11 +26,31 @@ export function DataTable<Row extends object>({ from, empty, textOf, ...table }:
           empty
         ) : (
           <div className="stack">
-            {textOf && <Input className="filter" allowClear prefix={<SearchOutlined aria-hidden />} aria-label={t('Search')} placeholder={t('Search')} value={wanted} onChange={({ target }) => setWanted(target.value)} />}
+            {textOf && (
+              <Input
+                className="filter"
+                allowClear
+                prefix={<SearchOutlined aria-hidden />}
+                aria-label={t('Search')}
+                placeholder={t('Search')}
+                value={wanted}
+                onChange={({ target }) => setWanted(target.value)}
+              />
+            )}
             <div className="data-table" tabIndex={0}>
-              <Table<Row> size="middle" {...table} dataSource={rows.filter(keeps)} pagination={!from.more && rows.length > 100 && { pageSize: 100, showSizeChanger: false }} locale={{ emptyText: <Empty title={t('Nothing matches')} /> }} />
+              <Table<Row>
+                size="middle"
+                {...table}
+                dataSource={rows.filter(keeps)}
+                pagination={!from.more && rows.length > 100 && { pageSize: 100, showSizeChanger: false }}
+                locale={{ emptyText: <Empty title={t('Nothing matches')} /> }}
+              />
             </div>
-            {from.more && <ActionButton className="centred" run={from.more}>{t('Show more')}</ActionButton>}
+            {from.more && (
+              <ActionButton className="centred" run={from.more}>
+                {t('Show more')}
+              </ActionButton>
+            )}
           </div>
         )
       }

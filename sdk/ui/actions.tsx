@@ -20,7 +20,13 @@ export interface Action {
 export function useAction(): (work: () => Promise<unknown>, action?: Action) => Promise<boolean> {
   const { message, modal } = App.useApp();
   return async (work, { done, confirm, consequence, verb, danger } = {}) => {
-    const question = { title: confirm, content: consequence, okText: verb ?? t('Confirm'), okButtonProps: { danger }, cancelText: t('Cancel') };
+    const question = {
+      title: confirm,
+      content: consequence,
+      okText: verb ?? t('Confirm'),
+      okButtonProps: { danger },
+      cancelText: t('Cancel'),
+    };
     if (confirm && !(await modal.confirm(question))) return false;
     try {
       await work();
@@ -34,10 +40,23 @@ export function useAction(): (work: () => Promise<unknown>, action?: Action) => 
   };
 }
 
-export function ActionButton({ run, done, confirm, consequence, verb, ...button }: Action & ButtonProps & { run(): Promise<unknown> }): ReactNode {
+export function ActionButton({
+  run,
+  done,
+  confirm,
+  consequence,
+  verb,
+  ...button
+}: Action & ButtonProps & { run(): Promise<unknown> }): ReactNode {
   const [act, [isBusy, setBusy]] = [useAction(), useState(false)];
   const work = (): Promise<unknown> => (setBusy(true), run());
-  const action = { done, confirm, consequence, danger: button.danger, verb: verb ?? (typeof button.children === 'string' ? button.children : undefined) };
+  const action = {
+    done,
+    confirm,
+    consequence,
+    danger: button.danger,
+    verb: verb ?? (typeof button.children === 'string' ? button.children : undefined),
+  };
   return <Button {...button} loading={isBusy} onClick={() => void act(work, action).finally(() => setBusy(false))} />;
 }
 

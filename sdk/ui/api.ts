@@ -47,7 +47,11 @@ function useShown<T>(loading: Loading<T>, key: unknown): Loading<T> {
 function useRead<T>(path: string | undefined, kind: 'one' | 'all', options?: SWRConfiguration): Loading<T> {
   const client = useClient();
   const read = (): Promise<T> => (kind === 'all' ? (client.all(path!) as Promise<T>) : client.request<T>('GET', path!));
-  const { data, error, mutate } = useSWR(path && [path, kind, client === api], read, { shouldRetryOnError: false, dedupingInterval: 300, ...options });
+  const { data, error, mutate } = useSWR(path && [path, kind, client === api], read, {
+    shouldRetryOnError: false,
+    dedupingInterval: 300,
+    ...options,
+  });
   return useShown({ data, error, reload: () => mutate() }, path);
 }
 
@@ -62,9 +66,16 @@ export function useList<T>(path: string | undefined, limit = 50): Loading<T[]> &
   const client = useClient();
   const keyOf = (_index: number, before: Page<T> | null): [string, boolean] | undefined =>
     path && before?.nextCursor !== null
-      ? [`${path}${path.includes('?') ? '&' : '?'}limit=${limit}&cursor=${encodeURIComponent(before?.nextCursor ?? '')}`, client === api]
+      ? [
+          `${path}${path.includes('?') ? '&' : '?'}limit=${limit}&cursor=${encodeURIComponent(before?.nextCursor ?? '')}`,
+          client === api,
+        ]
       : undefined;
-  const { data, error, mutate, setSize } = useSWRInfinite(keyOf, ([url]) => client.request<Page<T>>('GET', url), { shouldRetryOnError: false, dedupingInterval: 300, revalidateOnMount: true });
+  const { data, error, mutate, setSize } = useSWRInfinite(keyOf, ([url]) => client.request<Page<T>>('GET', url), {
+    shouldRetryOnError: false,
+    dedupingInterval: 300,
+    revalidateOnMount: true,
+  });
   const more = data?.at(-1)?.nextCursor ? () => setSize(data.length + 1) : undefined;
   return { ...useShown({ data: data?.flatMap(({ items }) => items), error, reload: () => mutate() }, path), more };
 }

@@ -23,7 +23,16 @@ export interface FormProps<Values> {
   children: ReactNode;
 }
 
-export function SaveForm<Values>({ initial, save, verb = t('Save'), done = t('Saved'), form, extra, children, onSaved }: FormProps<Values> & { onSaved?(): void }): ReactNode {
+export function SaveForm<Values>({
+  initial,
+  save,
+  verb = t('Save'),
+  done = t('Saved'),
+  form,
+  extra,
+  children,
+  onSaved,
+}: FormProps<Values> & { onSaved?(): void }): ReactNode {
   const { message } = App.useApp();
   const [state, setState] = useState<{ isBusy?: boolean; error?: unknown }>({});
 
@@ -41,7 +50,16 @@ export function SaveForm<Values>({ initial, save, verb = t('Save'), done = t('Sa
   }
 
   return (
-    <Form<Values> name={useState(() => `form${++forms}`)[0]} form={form} className="form" layout="vertical" requiredMark={false} initialValues={initial} scrollToFirstError onFinish={(values) => void submit(values)}>
+    <Form<Values>
+      name={useState(() => `form${++forms}`)[0]}
+      form={form}
+      className="form"
+      layout="vertical"
+      requiredMark={false}
+      initialValues={initial}
+      scrollToFirstError
+      onFinish={(values) => void submit(values)}
+    >
       {children}
       {state.error !== undefined && <Failure error={state.error} />}
       <div className="row form-buttons">
@@ -55,8 +73,23 @@ export function SaveForm<Values>({ initial, save, verb = t('Save'), done = t('Sa
 }
 
 /** Render it while it should be open. It calls `close` once it has saved. */
-export const FormDialog = <Values,>({ title, close, width, extra, ...form }: FormProps<Values> & { title: string; close(): void; width?: number }): ReactNode => (
+export const FormDialog = <Values,>({
+  title,
+  close,
+  width,
+  extra,
+  ...form
+}: FormProps<Values> & { title: string; close(): void; width?: number }): ReactNode => (
   <Modal open title={title} width={width} footer={null} mask={{ closable: false }} onCancel={close}>
-    <SaveForm {...form} onSaved={close} extra={<>{extra}<Button onClick={close}>{t('Cancel')}</Button></>} />
+    <SaveForm
+      {...form}
+      onSaved={close}
+      extra={
+        <>
+          {extra}
+          <Button onClick={close}>{t('Cancel')}</Button>
+        </>
+      }
+    />
   </Modal>
 );

@@ -46,7 +46,18 @@ export const Empty = ({ title, icon, children }: { title: string; icon?: ReactNo
 );
 
 export const Failure = ({ error, retry }: { error: unknown; retry?: () => unknown }): ReactNode => (
-  <Alert type="error" showIcon title={explain(error)} action={retry && <Button size="small" onClick={() => void retry()}>{t('Try again')}</Button>} />
+  <Alert
+    type="error"
+    showIcon
+    title={explain(error)}
+    action={
+      retry && (
+        <Button size="small" onClick={() => void retry()}>
+          {t('Try again')}
+        </Button>
+      )
+    }
+  />
 );
 
 export const Waiting = (): ReactNode => (
@@ -65,7 +76,9 @@ export function Loaded<T>({ from, children }: { from: Loading<T>; children(data:
 
 export type Tone = 'plain' | 'good' | 'warn' | 'bad' | 'accent';
 
-export const Badge = ({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }): ReactNode => <span className={`badge ${tone}`}>{children}</span>;
+export const Badge = ({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }): ReactNode => (
+  <span className={`badge ${tone}`}>{children}</span>
+);
 
 /** A figure with its name. Put several in `<div className="figures">`. */
 export const Figure = ({ label, children }: { label: string; children: ReactNode }): ReactNode => (

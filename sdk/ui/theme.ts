@@ -22,4 +22,5 @@ export function setTheme(theme: Theme): void {
 }
 
 export const useTheme = (): Theme => useSyncExternalStore(subscribe, chosen);
-export const useIsDark = (): boolean => useSyncExternalStore(subscribe, () => (chosen() === 'system' ? system.matches : chosen() === 'dark'));
+export const useIsDark = (): boolean =>
+  useSyncExternalStore(subscribe, () => (chosen() === 'system' ? system.matches : chosen() === 'dark'));

@@ -1,4 +1,11 @@
-import { CheckOutlined, ControlOutlined, CloudServerOutlined, LogoutOutlined, SettingOutlined, SwapOutlined } from '@ant-design/icons';
+import {
+  CheckOutlined,
+  ControlOutlined,
+  CloudServerOutlined,
+  LogoutOutlined,
+  SettingOutlined,
+  SwapOutlined,
+} from '@ant-design/icons';
 import { Dropdown, type MenuProps } from 'antd';
 import type { SignIns } from 'ffai-agent/sdk/client';
 import { api, useAction, useApi, useMe } from 'ffai-agent/sdk/ui';
@@ -14,15 +21,31 @@ export function Account(): ReactNode {
   const { data: signIns } = useApi<SignIns>('/api/sign-in', { revalidateOnMount: false });
   const isAdmin = !!usePages('admin').data?.length;
 
-  const switchTo = async ({ id, url }: SignIns['others'][number]): Promise<void> => (url ? location.assign(url) : api.request('POST', '/api/sign-in/switch', { org: id }).then(() => restart()));
+  const switchTo = async ({ id, url }: SignIns['others'][number]): Promise<void> =>
+    url ? location.assign(url) : api.request('POST', '/api/sign-in/switch', { org: id }).then(() => restart());
   const signOut = (): Promise<void> => api.request('POST', '/api/sign-out').then(() => (forgetDrafts(), restart()));
-  const others = (signIns?.others ?? []).map((other) => ({ key: other.id, icon: <SwapOutlined aria-hidden />, label: other.name, onClick: () => void act(() => switchTo(other)) }));
+  const others = (signIns?.others ?? []).map((other) => ({
+    key: other.id,
+    icon: <SwapOutlined aria-hidden />,
+    label: other.name,
+    onClick: () => void act(() => switchTo(other)),
+  }));
   const items: MenuProps['items'] = [
-    others.length > 0 ? { type: 'group', label: t('Organisations'), children: [{ key: org.id, icon: <CheckOutlined aria-hidden />, label: org.name }, ...others] } : null,
+    others.length > 0
+      ? {
+          type: 'group',
+          label: t('Organisations'),
+          children: [{ key: org.id, icon: <CheckOutlined aria-hidden />, label: org.name }, ...others],
+        }
+      : null,
     others.length > 0 ? { type: 'divider' } : null,
     { key: 'settings', icon: <SettingOutlined aria-hidden />, label: t('Settings'), onClick: () => navigate('/settings') },
-    isAdmin ? { key: 'admin', icon: <ControlOutlined aria-hidden />, label: t('Admin console'), onClick: () => navigate('/admin') } : null,
-    signIns?.operator ? { key: 'operator', icon: <CloudServerOutlined aria-hidden />, label: t('Operator'), onClick: () => navigate('/operator') } : null,
+    isAdmin
+      ? { key: 'admin', icon: <ControlOutlined aria-hidden />, label: t('Admin console'), onClick: () => navigate('/admin') }
+      : null,
+    signIns?.operator
+      ? { key: 'operator', icon: <CloudServerOutlined aria-hidden />, label: t('Operator'), onClick: () => navigate('/operator') }
+      : null,
     { type: 'divider' },
     { key: 'out', icon: <LogoutOutlined aria-hidden />, label: t('Sign out'), onClick: () => void act(signOut) },
   ];

@@ -20,7 +20,9 @@ export function AddressedPage({ area }: { area: string }): ReactNode {
         ) : first && !name ? (
           <Redirect replace to={`/${area}/${first.name}`} />
         ) : (
-          <Empty title={t('This page is not available')}>{t('Its plugin may be switched off, or you may lack the permission for it.')}</Empty>
+          <Empty title={t('This page is not available')}>
+            {t('Its plugin may be switched off, or you may lack the permission for it.')}
+          </Empty>
         )
       }
     </Loaded>

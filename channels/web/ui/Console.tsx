@@ -12,7 +12,10 @@ const GROUPS = { capabilities: t('Capabilities'), people: t('People'), models: t
 
 export default function Console({ area, foot = <Account /> }: { area: keyof typeof TITLES; foot?: ReactNode }): ReactNode {
   const { data: pages = [] } = usePages(area);
-  const groups = [[undefined, TITLES[area]], ...Object.entries(GROUPS)].map(([key, title]) => ({ title, pages: pages.filter(({ group }) => group === key) }));
+  const groups = [[undefined, TITLES[area]], ...Object.entries(GROUPS)].map(([key, title]) => ({
+    title,
+    pages: pages.filter(({ group }) => group === key),
+  }));
   const side = (
     <>
       <Brand />

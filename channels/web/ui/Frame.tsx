@@ -16,7 +16,8 @@ function onResize(changed: () => void): () => void {
 
 export const useIsWide = (pixels: number): boolean => useSyncExternalStore(onResize, () => innerWidth >= pixels);
 
-export const useTitle = (title?: string): void => useEffect(() => void (document.title = title ? `${title} · FFAI Agent` : 'FFAI Agent'), [title]);
+export const useTitle = (title?: string): void =>
+  useEffect(() => void (document.title = title ? `${title} · FFAI Agent` : 'FFAI Agent'), [title]);
 
 export const Brand = (): ReactNode => (
   <div className="brand">
@@ -57,13 +58,24 @@ export function Frame({ label, side, children }: { label: string; side: ReactNod
   );
   return (
     <div className="frame">
-      <button className="skip" onClick={() => (document.querySelector<HTMLElement>('main textarea') ?? document.querySelector('main'))?.focus()}>
+      <button
+        className="skip"
+        onClick={() => (document.querySelector<HTMLElement>('main textarea') ?? document.querySelector('main'))?.focus()}
+      >
         {t('Skip to the content')}
       </button>
       {isWide ? (
         nav
       ) : (
-        <Drawer open={isOpen} placement="left" size={296} closable={false} aria-label={label} styles={{ body: { padding: 0 } }} onClose={() => setOpen(false)}>
+        <Drawer
+          open={isOpen}
+          placement="left"
+          size={296}
+          closable={false}
+          aria-label={label}
+          styles={{ body: { padding: 0 } }}
+          onClose={() => setOpen(false)}
+        >
           {nav}
         </Drawer>
       )}

@@ -19,8 +19,17 @@ export default function Operator(): ReactNode {
           </ClientContext>
         ) : (
           <Door title={t('Sign in as the operator')}>
-            <SaveForm<{ operatorKey: string }> verb={t('Sign in')} done="" save={(body) => api.request('POST', '/api/sign-in', body)}>
-              <Form.Item name="operatorKey" label={t("The operator's key")} rules={[{ required: true }]} extra={t('It is the value of FFAI_OPERATOR_KEY. Without one, print a link with "npx ffai link --operator".')}>
+            <SaveForm<{ operatorKey: string }>
+              verb={t('Sign in')}
+              done=""
+              save={(body) => api.request('POST', '/api/sign-in', body)}
+            >
+              <Form.Item
+                name="operatorKey"
+                label={t("The operator's key")}
+                rules={[{ required: true }]}
+                extra={t('It is the value of FFAI_OPERATOR_KEY. Without one, print a link with "npx ffai link --operator".')}
+              >
                 <Input.Password autoComplete="off" />
               </Form.Item>
             </SaveForm>

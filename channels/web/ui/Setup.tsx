@@ -36,7 +36,11 @@ export default function Setup({ step }: { step?: string }): ReactNode {
           );
         return (
           <Door title={t('Welcome')} isWide>
-            <p className="muted">{t('Your people work with a model that acts on your systems, with their own rights, and every step goes on the record.')}</p>
+            <p className="muted">
+              {t(
+                'Your people work with a model that acts on your systems, with their own rights, and every step goes on the record.',
+              )}
+            </p>
             <div className="choices">
               <section>
                 <RocketOutlined aria-hidden />
@@ -50,8 +54,12 @@ export default function Setup({ step }: { step?: string }): ReactNode {
                 <section>
                   <ExperimentOutlined aria-hidden />
                   <h2>{t('Look around first')}</h2>
-                  <p className="muted">{t('A separate organisation with fictitious projects and approvals. It needs no model.')}</p>
-                  <ActionButton run={() => operatorApi.request('POST', '/api/demo').then(() => restart())}>{t('Open the demo')}</ActionButton>
+                  <p className="muted">
+                    {t('A separate organisation with fictitious projects and approvals. It needs no model.')}
+                  </p>
+                  <ActionButton run={() => operatorApi.request('POST', '/api/demo').then(() => restart())}>
+                    {t('Open the demo')}
+                  </ActionButton>
                 </section>
               )}
             </div>

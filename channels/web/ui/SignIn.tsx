@@ -11,14 +11,27 @@ const REQUIRED = [{ required: true, whitespace: true }];
 export default function SignIn({ problem, isSignedIn }: { problem?: string; isSignedIn: boolean }): ReactNode {
   const [isMailed, setMailed] = useState(false);
   const byLink = (
-    <SaveForm<{ link: string }> verb={t('Sign in')} done="" save={async ({ link }) => void (location.hash = `link=${link.trim().split('link=').at(-1)}`)}>
-      <Form.Item name="link" label={t('One-time link')} rules={REQUIRED} extra={t('An admin can send you one. The operator prints one with "npx ffai link".')}>
+    <SaveForm<{ link: string }>
+      verb={t('Sign in')}
+      done=""
+      save={async ({ link }) => void (location.hash = `link=${link.trim().split('link=').at(-1)}`)}
+    >
+      <Form.Item
+        name="link"
+        label={t('One-time link')}
+        rules={REQUIRED}
+        extra={t('An admin can send you one. The operator prints one with "npx ffai link".')}
+      >
         <Input autoComplete="off" />
       </Form.Item>
     </SaveForm>
   );
   const byMail = (
-    <SaveForm<{ email: string }> verb={t('Mail me a link')} done="" save={(body) => api.request('POST', '/api/sign-in/mail', body).then(() => setMailed(true))}>
+    <SaveForm<{ email: string }>
+      verb={t('Mail me a link')}
+      done=""
+      save={(body) => api.request('POST', '/api/sign-in/mail', body).then(() => setMailed(true))}
+    >
       <Form.Item name="email" label={t('Email address')} rules={REQUIRED}>
         <Input type="email" autoComplete="email" />
       </Form.Item>
@@ -30,10 +43,20 @@ export default function SignIn({ problem, isSignedIn }: { problem?: string; isSi
       {problem && <Alert type="error" showIcon title={problem} />}
       {isSignedIn && <Button onClick={() => restart()}>{t('Go on as you are signed in')}</Button>}
       <p className="muted">{t('If your organisation has single sign-on, open the address that it gave you.')}</p>
-      <Tabs items={[{ key: 'link', label: t('With a link'), children: byLink }, { key: 'mail', label: t('By email'), children: byMail }]} />
+      <Tabs
+        items={[
+          { key: 'link', label: t('With a link'), children: byLink },
+          { key: 'mail', label: t('By email'), children: byMail },
+        ]}
+      />
       <div className="row door-foot">
         <Link href="/operator">{t('Operator')}</Link>
-        <Button type="link" size="small" lang={language === 'zh' ? 'en' : 'zh-CN'} onClick={() => setLanguage(language === 'zh' ? 'en' : 'zh')}>
+        <Button
+          type="link"
+          size="small"
+          lang={language === 'zh' ? 'en' : 'zh-CN'}
+          onClick={() => setLanguage(language === 'zh' ? 'en' : 'zh')}
+        >
           {language === 'zh' ? 'English' : '简体中文'}
         </Button>
       </div>

@@ -44,7 +44,13 @@ function themeOf(isDark: boolean): ThemeConfig {
       colorBorderSecondary: colour('line'),
     },
     components: {
-      Button: { primaryShadow: 'none', defaultShadow: 'none', dangerShadow: 'none', defaultHoverColor: accent, defaultActiveColor: accent },
+      Button: {
+        primaryShadow: 'none',
+        defaultShadow: 'none',
+        dangerShadow: 'none',
+        defaultHoverColor: accent,
+        defaultActiveColor: accent,
+      },
       Tabs: chosen,
       Table: { headerBg: colour('sunken'), headerColor: muted, headerSplitColor: 'transparent' },
     },
@@ -54,7 +60,12 @@ function themeOf(isDark: boolean): ThemeConfig {
 export function Themed({ children }: { children: ReactNode }): ReactNode {
   const isDark = useIsDark();
   return (
-    <ConfigProvider theme={useMemo(() => themeOf(isDark), [isDark])} locale={language === 'zh' ? chinese : english} button={{ autoInsertSpace: false }} wave={{ disabled: true }}>
+    <ConfigProvider
+      theme={useMemo(() => themeOf(isDark), [isDark])}
+      locale={language === 'zh' ? chinese : english}
+      button={{ autoInsertSpace: false }}
+      wave={{ disabled: true }}
+    >
       <App>{children}</App>
     </ConfigProvider>
   );

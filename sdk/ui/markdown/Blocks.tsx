@@ -13,9 +13,11 @@ const STEP = 1500;
 type Known = MarkedToken | { type: 'maths'; raw: string; text: string; isBlock: boolean };
 
 const decoder = document.createElement('textarea');
-const withEntities = (text: string): string => text.replace(/&#?\w{1,32};/g, (entity) => ((decoder.innerHTML = entity), decoder.value));
+const withEntities = (text: string): string =>
+  text.replace(/&#?\w{1,32};/g, (entity) => ((decoder.innerHTML = entity), decoder.value));
 
-const all = (tokens: readonly Token[] = []): ReactNode => tokens.map((token, index) => <Fragment key={index}>{one(token as Known)}</Fragment>);
+const all = (tokens: readonly Token[] = []): ReactNode =>
+  tokens.map((token, index) => <Fragment key={index}>{one(token as Known)}</Fragment>);
 
 const link = (href: string, words: ReactNode): ReactNode =>
   /^(https?:\/\/|mailto:)/i.test(href) ? (
@@ -27,11 +29,22 @@ const link = (href: string, words: ReactNode): ReactNode =>
   );
 
 /** A long list or table is one block, so its items are compared by their text. */
-const Item = memo(({ item }: { item: Tokens.ListItem }) => <li>{all(item.tokens)}</li>, (a, b) => a.item.raw === b.item.raw && a.item.loose === b.item.loose);
+const Item = memo(
+  ({ item }: { item: Tokens.ListItem }) => <li>{all(item.tokens)}</li>,
+  (a, b) => a.item.raw === b.item.raw && a.item.loose === b.item.loose,
+);
 
 const Row = memo(
-  ({ cells }: { cells: Tokens.TableCell[] }) => <tr>{cells.map(({ header, align, tokens }, key) => createElement(header ? 'th' : 'td', { key, style: { textAlign: align ?? undefined } }, all(tokens)))}</tr>,
-  (a, b) => a.cells.length === b.cells.length && a.cells.every(({ text, align }, index) => text === b.cells[index]!.text && align === b.cells[index]!.align),
+  ({ cells }: { cells: Tokens.TableCell[] }) => (
+    <tr>
+      {cells.map(({ header, align, tokens }, key) =>
+        createElement(header ? 'th' : 'td', { key, style: { textAlign: align ?? undefined } }, all(tokens)),
+      )}
+    </tr>
+  ),
+  (a, b) =>
+    a.cells.length === b.cells.length &&
+    a.cells.every(({ text, align }, index) => text === b.cells[index]!.text && align === b.cells[index]!.align),
 );
 
 function one(token: Known, isGrowing?: boolean): ReactNode {
@@ -69,7 +82,11 @@ function one(token: Known, isGrowing?: boolean): ReactNode {
     case 'checkbox':
       return token.checked ? '☑ ' : '☐ ';
     case 'list':
-      return createElement(token.ordered ? 'ol' : 'ul', { start: token.start || undefined }, token.items.map((item, index) => <Item key={index} item={item} />));
+      return createElement(
+        token.ordered ? 'ol' : 'ul',
+        { start: token.start || undefined },
+        token.items.map((item, index) => <Item key={index} item={item} />),
+      );
     case 'table':
       return (
         <div className="markdown-table" tabIndex={0}>
@@ -77,7 +94,11 @@ function one(token: Known, isGrowing?: boolean): ReactNode {
             <thead>
               <Row cells={token.header} />
             </thead>
-            <tbody>{token.rows.map((cells, index) => <Row key={index} cells={cells} />)}</tbody>
+            <tbody>
+              {token.rows.map((cells, index) => (
+                <Row key={index} cells={cells} />
+              ))}
+            </tbody>
           </table>
         </div>
       );
@@ -88,7 +109,10 @@ function one(token: Known, isGrowing?: boolean): ReactNode {
   }
 }
 
-const Block = memo(({ token, isGrowing }: { token: Token; isGrowing?: boolean }) => one(token as Known, isGrowing), (a, b) => a.isGrowing === b.isGrowing && (a.token === b.token || a.token.raw === b.token.raw));
+const Block = memo(
+  ({ token, isGrowing }: { token: Token; isGrowing?: boolean }) => one(token as Known, isGrowing),
+  (a, b) => a.isGrowing === b.isGrowing && (a.token === b.token || a.token.raw === b.token.raw),
+);
 
 export default function Blocks({ text, isGrowing }: { text: string; isGrowing?: boolean }): ReactNode {
   const [[length, setLength], before] = [useState(STEP), useRef<Lexed>(undefined)];
@@ -99,5 +123,7 @@ export default function Blocks({ text, isGrowing }: { text: string; isGrowing?: 
   }, [length, length >= text.length]);
   const shown = text.slice(0, length);
   const { tokens } = useMemo(() => (before.current = lex(shown, before.current)), [shown]);
-  return tokens.map((token, index) => <Block key={index} token={token} isGrowing={(isGrowing || shown !== text) && index === tokens.length - 1} />);
+  return tokens.map((token, index) => (
+    <Block key={index} token={token} isGrowing={(isGrowing || shown !== text) && index === tokens.length - 1} />
+  ));
 }

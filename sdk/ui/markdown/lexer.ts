@@ -7,7 +7,9 @@ function maths(level: 'block' | 'inline', start: RegExp, pattern: RegExp): Token
     start: (source) => start.exec(source)?.index,
     tokenizer(source) {
       const [raw, ...groups] = pattern.exec(source) ?? [];
-      return raw ? { type: 'maths', raw, text: groups.join(''), isBlock: level === 'block' || /^(\$\$|\\\[)/.test(raw) } : undefined;
+      return raw
+        ? { type: 'maths', raw, text: groups.join(''), isBlock: level === 'block' || /^(\$\$|\\\[)/.test(raw) }
+        : undefined;
     },
   };
 }
@@ -18,7 +20,11 @@ const marked = new Marked({
   extensions: [
     maths('block', /(?!)/y, /^ {0,3}(?:\$\$([^$]{1,5000})\$\$|\\\[([^]{1,5000}?)\\\]) *(?:\n+|$)/),
     // "$5 and $6" is money: maths has no space inside either dollar sign, and no digit after the second.
-    maths('inline', /\$|\\[([]/, /^(?:\$\$([^$]{1,2000})\$\$|\$(?![\s$])([^$\n]{0,500}[^\s$\\])\$(?!\d)|\\\((.{1,2000}?)\\\)|\\\[([^]{1,2000}?)\\\])/),
+    maths(
+      'inline',
+      /\$|\\[([]/,
+      /^(?:\$\$([^$]{1,2000})\$\$|\$(?![\s$])([^$\n]{0,500}[^\s$\\])\$(?!\d)|\\\((.{1,2000}?)\\\)|\\\[([^]{1,2000}?)\\\])/,
+    ),
   ],
 });
 

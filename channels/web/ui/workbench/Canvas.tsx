@@ -20,11 +20,20 @@ interface State {
 }
 
 export function useCanvas({ exchanges, isRunning }: View): State {
-  const [state, setState] = useState<Pick<State, 'isOpen' | 'name' | 'rest'> & { wasClosed?: boolean }>({ isOpen: false, rest: '' });
+  const [state, setState] = useState<Pick<State, 'isOpen' | 'name' | 'rest'> & { wasClosed?: boolean }>({
+    isOpen: false,
+    rest: '',
+  });
   const open = useCallback((name: string, rest = '') => setState({ isOpen: true, name, rest }), []);
   const [pages, isWide] = [usePages('canvas').data, useIsWide(BESIDE_PIXELS)];
   // A call can bring its page forward, unless the member has closed the canvas or it would cover the conversation.
-  const latest = isRunning ? exchanges.at(-1)?.entries.findLast((entry) => entry.kind === 'call' && entry.result && pages?.some(({ tools }) => tools?.includes(entry.name))) : undefined;
+  const latest = isRunning
+    ? exchanges
+        .at(-1)
+        ?.entries.findLast(
+          (entry) => entry.kind === 'call' && entry.result && pages?.some(({ tools }) => tools?.includes(entry.name)),
+        )
+    : undefined;
   const wanted = latest?.kind === 'call' ? pages?.find(({ tools }) => tools?.includes(latest.name))?.name : undefined;
   useEffect(() => void (wanted && isWide && !state.wasClosed && open(wanted)), [wanted]);
   return { ...state, open, toggle: () => setState({ ...state, isOpen: !state.isOpen, wasClosed: state.isOpen }) };
@@ -37,7 +46,12 @@ export function Canvas({ isOpen, name, rest, open, toggle, revision }: State & {
   const content = isOpen && (
     <aside className="canvas" aria-label={t('Canvas')}>
       <div className="bar">
-        <Segmented aria-label={t('Canvas')} value={page?.name} options={pages.map(({ name: value, title: label }) => ({ value, label }))} onChange={(value) => open(value!)} />
+        <Segmented
+          aria-label={t('Canvas')}
+          value={page?.name}
+          options={pages.map(({ name: value, title: label }) => ({ value, label }))}
+          onChange={(value) => open(value!)}
+        />
         <span className="grow" />
         <IconButton label={t('Close')} icon={<CloseOutlined />} onClick={toggle} />
       </div>
@@ -49,7 +63,14 @@ export function Canvas({ isOpen, name, rest, open, toggle, revision }: State & {
   return isWide ? (
     content
   ) : (
-    <Drawer open={isOpen} size={Math.min(560, innerWidth)} closable={false} aria-label={t('Canvas')} styles={{ body: { padding: 0 } }} onClose={toggle}>
+    <Drawer
+      open={isOpen}
+      size={Math.min(560, innerWidth)}
+      closable={false}
+      aria-label={t('Canvas')}
+      styles={{ body: { padding: 0 } }}
+      onClose={toggle}
+    >
       {content}
     </Drawer>
   );

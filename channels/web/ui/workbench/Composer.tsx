@@ -88,7 +88,10 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
       () => (last.current.content = ''),
       (error: unknown) => {
         saveDraft(name, draft);
-        change((since) => ({ text: [draft.text, since.text].filter(Boolean).join('\n'), files: [...draft.files, ...since.files] }));
+        change((since) => ({
+          text: [draft.text, since.text].filter(Boolean).join('\n'),
+          files: [...draft.files, ...since.files],
+        }));
         setProblems([explain(error)]);
       },
     );
@@ -103,7 +106,8 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
     return false;
   }
 
-  const remove = (file: UploadedFile): void => change((before) => ({ ...before, files: before.files.filter((other) => other.id !== file.id) }));
+  const remove = (file: UploadedFile): void =>
+    change((before) => ({ ...before, files: before.files.filter((other) => other.id !== file.id) }));
   const header = draft.files.length + uploading.length > 0 && (
     <div className="row attached">
       {draft.files.map((file) => (
@@ -121,9 +125,22 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
       <span className="grow" />
       <ModelPicker model={model} folder={folder} pick={(chosen) => (setModel(chosen), isNew || saveChoice(id, chosen))} />
       {isRunning ? (
-        <Button type="primary" shape="circle" aria-label={t('Stop')} icon={<span className="stop" />} onClick={() => void api.cancel(id).catch((error: unknown) => setProblems([explain(error)]))} />
+        <Button
+          type="primary"
+          shape="circle"
+          aria-label={t('Stop')}
+          icon={<span className="stop" />}
+          onClick={() => void api.cancel(id).catch((error: unknown) => setProblems([explain(error)]))}
+        />
       ) : (
-        <Button type="primary" shape="circle" aria-label={t('Send')} icon={<ArrowUpOutlined />} disabled={!canSend} onClick={submit} />
+        <Button
+          type="primary"
+          shape="circle"
+          aria-label={t('Send')}
+          icon={<ArrowUpOutlined />}
+          disabled={!canSend}
+          onClick={submit}
+        />
       )}
     </div>
   );
@@ -131,9 +148,19 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
   return (
     <div className={isOver ? 'composer is-target' : 'composer'}>
       {problems.map((problem, index) => (
-        <Alert key={index} type="error" showIcon title={problem} closable={{ 'aria-label': t('Close'), onClose: () => setProblems([]) }} />
+        <Alert
+          key={index}
+          type="error"
+          showIcon
+          title={problem}
+          closable={{ 'aria-label': t('Close'), onClose: () => setProblems([]) }}
+        />
       ))}
-      {draft.files.flatMap((file) => file.warnings.map((warning) => <Alert key={file.id + warning} type="warning" showIcon title={`${file.name}: ${warning}`} />))}
+      {draft.files.flatMap((file) =>
+        file.warnings.map((warning) => (
+          <Alert key={file.id + warning} type="warning" showIcon title={`${file.name}: ${warning}`} />
+        )),
+      )}
       {commands.list}
       <Sender
         ref={input}

@@ -1,6 +1,19 @@
 import { ArrowDownOutlined, LayoutOutlined, LockOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { ActionButton, Badge, Empty, Failure, IconButton, Waiting, api, hasStatus, reloadAll, useApi, useMe, type Conversing } from 'ffai-agent/sdk/ui';
+import {
+  ActionButton,
+  Badge,
+  Empty,
+  Failure,
+  IconButton,
+  Waiting,
+  api,
+  hasStatus,
+  reloadAll,
+  useApi,
+  useMe,
+  type Conversing,
+} from 'ffai-agent/sdk/ui';
 import { useEffect, useMemo, useRef, useState, useSyncExternalStore, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { Bar, useTitle } from '../Frame.tsx';
@@ -34,7 +47,10 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
   const canvas = useCanvas(view);
   const folder = useFolders().find((candidate) => candidate.id === (session?.folder ?? startsIn));
   const [isDemo, { can }] = [useApi<{ demo: boolean }>('/api/model').data?.demo, useMe()];
-  const conversing = useMemo((): Conversing => ({ session: id, isRunning, follow: store.follow, openCanvas: canvas.open }), [isRunning]);
+  const conversing = useMemo(
+    (): Conversing => ({ session: id, isRunning, follow: store.follow, openCanvas: canvas.open }),
+    [isRunning],
+  );
   useTitle(session?.title);
 
   const scroller = useRef<HTMLDivElement>(null);
@@ -56,7 +72,11 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
   async function send({ files, key, ...message }: Sending): Promise<void> {
     scroller.current?.scrollTo({ top: 0 });
     const said = { text: message.text, files: files.map(({ type: mediaType, ...file }) => ({ ...file, mediaType })) };
-    await store.send({ ...message, files: files.length > 0 ? files.map((file) => file.id) : undefined, folder: session ? undefined : startsIn }, said, key);
+    await store.send(
+      { ...message, files: files.length > 0 ? files.map((file) => file.id) : undefined, folder: session ? undefined : startsIn },
+      said,
+      key,
+    );
     onStarted();
     void reloadAll();
   }
@@ -84,7 +104,14 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
             </Badge>
           )}
           <span className="grow" />
-          {session && <IconButton label={t('Canvas')} icon={<LayoutOutlined rotate={180} />} aria-expanded={canvas.isOpen} onClick={canvas.toggle} />}
+          {session && (
+            <IconButton
+              label={t('Canvas')}
+              icon={<LayoutOutlined rotate={180} />}
+              aria-expanded={canvas.isOpen}
+              onClick={canvas.toggle}
+            />
+          )}
         </Bar>
         <div className="transcript" ref={scroller} tabIndex={0} onScroll={({ currentTarget }) => scrolled(currentTarget)}>
           <div className="column" role="log" aria-label={t('Conversation')} aria-busy={isRunning || isLoading}>
@@ -97,18 +124,44 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
             )}
             {exchanges.slice(first).map((exchange, index) => {
               const isLast = first + index === exchanges.length - 1;
-              return <ExchangeView key={first + index - view.above} exchange={exchange} isLast={isLast} isRunning={isLast && isRunning} asks={isLast ? session?.request?.toolUseId : undefined} />;
+              return (
+                <ExchangeView
+                  key={first + index - view.above}
+                  exchange={exchange}
+                  isLast={isLast}
+                  isRunning={isLast && isRunning}
+                  asks={isLast ? session?.request?.toolUseId : undefined}
+                />
+              );
             })}
-            {session?.request && <RequestCard key={session.request.id} request={session.request} answer={(answer) => store.follow(api.streamAnswer(id, session.request!.id, answer))} onConnected={() => store.follow()} />}
+            {session?.request && (
+              <RequestCard
+                key={session.request.id}
+                request={session.request}
+                answer={(answer) => store.follow(api.streamAnswer(id, session.request!.id, answer))}
+                onConnected={() => store.follow()}
+              />
+            )}
             {problem !== undefined && <Failure error={problem} retry={() => store.load()} />}
           </div>
         </div>
         <div className="column foot">
-          {isAway && <Button className="to-end" shape="circle" aria-label={t('Go to the latest message')} icon={<ArrowDownOutlined />} onClick={() => scroller.current!.scrollTo({ top: 0 })} />}
-          {!isLoading && <Composer id={id} isNew={isNew} session={session} folder={folder?.id} isRunning={isRunning} send={send} />}
+          {isAway && (
+            <Button
+              className="to-end"
+              shape="circle"
+              aria-label={t('Go to the latest message')}
+              icon={<ArrowDownOutlined />}
+              onClick={() => scroller.current!.scrollTo({ top: 0 })}
+            />
+          )}
+          {!isLoading && (
+            <Composer id={id} isNew={isNew} session={session} folder={folder?.id} isRunning={isRunning} send={send} />
+          )}
           {isDemo && (
             <p className="muted small demo">
-              {t('Demo: scripted replies, real tools.')} {can('models.manage') && <Link href="/setup/model">{t('Connect a model')}</Link>}
+              {t('Demo: scripted replies, real tools.')}{' '}
+              {can('models.manage') && <Link href="/setup/model">{t('Connect a model')}</Link>}
             </p>
           )}
         </div>

@@ -1,7 +1,17 @@
 // What stands under a reply: how it ended, what it cost, and what can be done with it.
 import { DislikeFilled, DislikeOutlined, LikeFilled, LikeOutlined, ReloadOutlined } from '@ant-design/icons';
 import { Alert } from 'antd';
-import { ActionButton, CopyButton, IconButton, api, explain, formatNumber, formatUsd, useAction, useApi } from 'ffai-agent/sdk/ui';
+import {
+  ActionButton,
+  CopyButton,
+  IconButton,
+  api,
+  explain,
+  formatNumber,
+  formatUsd,
+  useAction,
+  useApi,
+} from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { t } from '../text.ts';
 import { useBranching } from './branching.ts';
@@ -13,7 +23,13 @@ function Thumbs({ seq }: { seq: number }): ReactNode {
   const [path, act] = [`/api/sessions/${useConversing().session}/ratings`, useAction()];
   const rating = useApi<{ ratings: Record<number, string> }>(path, { revalidateIfStale: false }).data?.ratings[seq];
   const thumb = (value: string, label: string, on: ReactNode, off: ReactNode): ReactNode => (
-    <IconButton size="small" label={label} icon={rating === value ? on : off} aria-pressed={rating === value} onClick={() => void act(() => api.request('PUT', path, { seq, rating: rating === value ? null : value }))} />
+    <IconButton
+      size="small"
+      label={label}
+      icon={rating === value ? on : off}
+      aria-pressed={rating === value}
+      onClick={() => void act(() => api.request('PUT', path, { seq, rating: rating === value ? null : value }))}
+    />
   );
   return (
     <>
@@ -23,7 +39,13 @@ function Thumbs({ seq }: { seq: number }): ReactNode {
   );
 }
 
-export function Ending({ exchange: { said, entries, endings, reply }, isLast }: { exchange: Exchange; isLast: boolean }): ReactNode {
+export function Ending({
+  exchange: { said, entries, endings, reply },
+  isLast,
+}: {
+  exchange: Exchange;
+  isLast: boolean;
+}): ReactNode {
   const [branch, act, { session, follow }] = [useBranching(), useAction(), useConversing()];
   const { subtype, error } = endings.at(-1) ?? {};
   const text = entries.flatMap((entry) => (entry.kind === 'assistant_text' ? entry.text : [])).join('\n\n');
@@ -38,12 +60,25 @@ export function Ending({ exchange: { said, entries, endings, reply }, isLast }: 
   return (
     <>
       {subtype === 'cancelled' && <p className="muted">{t('Stopped.')}</p>}
-      {error && subtype !== 'refusal' && <Alert type="error" showIcon role={isLast ? 'alert' : 'note'} title={explain(error)} action={retry} />}
+      {error && subtype !== 'refusal' && (
+        <Alert type="error" showIcon role={isLast ? 'alert' : 'note'} title={explain(error)} action={retry} />
+      )}
       <div className="tools">
         {text && <CopyButton text={text} label={t('Copy the reply')} />}
         {reply && <Thumbs seq={reply.seq} />}
-        {said?.seq && <IconButton size="small" label={t('Regenerate in a new session')} icon={<ReloadOutlined />} onClick={() => void act(() => branch(said))} />}
-        {reply && tokens > 0 && <span className="muted small">{[reply.model, t('{{tokens}} tokens', { tokens: formatNumber(tokens) }), formatUsd(cost)].join(' · ')}</span>}
+        {said?.seq && (
+          <IconButton
+            size="small"
+            label={t('Regenerate in a new session')}
+            icon={<ReloadOutlined />}
+            onClick={() => void act(() => branch(said))}
+          />
+        )}
+        {reply && tokens > 0 && (
+          <span className="muted small">
+            {[reply.model, t('{{tokens}} tokens', { tokens: formatNumber(tokens) }), formatUsd(cost)].join(' · ')}
+          </span>
+        )}
       </div>
     </>
   );

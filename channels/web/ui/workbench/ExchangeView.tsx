@@ -16,24 +16,39 @@ interface Props {
   asks?: string;
 }
 
-const EntryView = memo(({ entry, isGrowing, isRunning, asks }: { entry: Entry; isGrowing: boolean } & Pick<Props, 'isRunning' | 'asks'>): ReactNode => {
-  switch (entry.kind) {
-    case 'assistant_text':
-      return <Markdown text={entry.text} isGrowing={isGrowing} />;
-    case 'thinking':
-      return (
-        <Folded className="thinking" icon={<BulbOutlined />} summary={<span className={isGrowing ? 'pulses' : undefined}>{isGrowing ? t('Thinking…') : t('Thinking')}</span>}>
-          <Markdown text={entry.text} isGrowing={isGrowing} />
-        </Folded>
-      );
-    case 'call':
-      return <ToolCall call={entry} isRunning={isRunning} asks={asks} />;
-    case 'failover':
-      return <p className="divider">{t('{{from}} failed, so {{to}} answers', entry)}</p>;
-    default:
-      return <p className="divider">{entry.kind === 'reset' ? t('The model starts afresh from here') : t('Earlier messages were shortened for the model')}</p>;
-  }
-});
+const EntryView = memo(
+  ({
+    entry,
+    isGrowing,
+    isRunning,
+    asks,
+  }: { entry: Entry; isGrowing: boolean } & Pick<Props, 'isRunning' | 'asks'>): ReactNode => {
+    switch (entry.kind) {
+      case 'assistant_text':
+        return <Markdown text={entry.text} isGrowing={isGrowing} />;
+      case 'thinking':
+        return (
+          <Folded
+            className="thinking"
+            icon={<BulbOutlined />}
+            summary={<span className={isGrowing ? 'pulses' : undefined}>{isGrowing ? t('Thinking…') : t('Thinking')}</span>}
+          >
+            <Markdown text={entry.text} isGrowing={isGrowing} />
+          </Folded>
+        );
+      case 'call':
+        return <ToolCall call={entry} isRunning={isRunning} asks={asks} />;
+      case 'failover':
+        return <p className="divider">{t('{{from}} failed, so {{to}} answers', entry)}</p>;
+      default:
+        return (
+          <p className="divider">
+            {entry.kind === 'reset' ? t('The model starts afresh from here') : t('Earlier messages were shortened for the model')}
+          </p>
+        );
+    }
+  },
+);
 
 export const ExchangeView = memo(({ exchange, isLast, isRunning, asks }: Props): ReactNode => {
   const { said, entries } = exchange;

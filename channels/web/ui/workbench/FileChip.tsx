@@ -14,7 +14,13 @@ interface Props {
 
 export const FileChip = ({ id, name, mediaType, size, remove }: Props): ReactNode => (
   <span className="file">
-    {id && mediaType?.startsWith('image/') ? <img src={`/api/files/${id}`} alt="" loading="lazy" /> : id ? <FileTextOutlined aria-hidden /> : <LoadingOutlined aria-label={t('Uploading')} />}
+    {id && mediaType?.startsWith('image/') ? (
+      <img src={`/api/files/${id}`} alt="" loading="lazy" />
+    ) : id ? (
+      <FileTextOutlined aria-hidden />
+    ) : (
+      <LoadingOutlined aria-label={t('Uploading')} />
+    )}
     <a className="grow" href={id && `/api/files/${id}`} download={name}>
       <span className="clipped">{name}</span>
       <span className="muted small">{formatBytes(size)}</span>

@@ -13,7 +13,10 @@ interface Hits {
 export function Found({ wanted }: { wanted: string }): ReactNode {
   const query = `?limit=30&q=${encodeURIComponent(wanted.toWellFormed())}`;
   const titled = useApi<{ items: SessionItem[] }>(`/api/sessions${query}`, { keepPreviousData: true });
-  const said = useApi<Hits>(`/api/history${query}`, { keepPreviousData: true, refreshInterval: (hits?: Hits) => (hits?.isComplete === false ? 1000 : 0) });
+  const said = useApi<Hits>(`/api/history${query}`, {
+    keepPreviousData: true,
+    refreshInterval: (hits?: Hits) => (hits?.isComplete === false ? 1000 : 0),
+  });
   return (
     <Loaded from={titled}>
       {({ items }) => {

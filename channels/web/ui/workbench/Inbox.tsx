@@ -1,6 +1,19 @@
 import { InboxOutlined } from '@ant-design/icons';
 import type { RequestItem, SessionItem } from 'ffai-agent/sdk/client';
-import { ActionButton, Empty, Loaded, Page, Section, api, formatTime, reloadAll, useAction, useAll, useApi, useList } from 'ffai-agent/sdk/ui';
+import {
+  ActionButton,
+  Empty,
+  Loaded,
+  Page,
+  Section,
+  api,
+  formatTime,
+  reloadAll,
+  useAction,
+  useAll,
+  useApi,
+  useList,
+} from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useTitle } from '../Frame.tsx';
@@ -25,9 +38,16 @@ function Waiting({ request }: { request: RequestItem }): ReactNode {
   return (
     <div className="stack">
       <p className="muted small clipped">
-        {formatTime(request.createdAt)} · {session?.title ? <Link href={`/s/${session.id}`}>{session.title}</Link> : t('Outside a session')}
+        {formatTime(request.createdAt)} ·{' '}
+        {session?.title ? <Link href={`/s/${session.id}`}>{session.title}</Link> : t('Outside a session')}
       </p>
-      <RequestCard request={request} answer={(answer) => void act(() => begin(api.streamAnswer(request.sessionId, request.id, answer)), { done: t('Answered') })} onConnected={() => void reloadAll()} />
+      <RequestCard
+        request={request}
+        answer={(answer) =>
+          void act(() => begin(api.streamAnswer(request.sessionId, request.id, answer)), { done: t('Answered') })
+        }
+        onConnected={() => void reloadAll()}
+      />
     </div>
   );
 }
@@ -35,7 +55,8 @@ function Waiting({ request }: { request: RequestItem }): ReactNode {
 export default function Inbox(): ReactNode {
   const [requests, notifications] = [useAll<RequestItem>('/api/requests'), useList<Notification>('/api/notifications')];
   const unread = notifications.data?.filter(({ read }) => !read) ?? [];
-  const readAll = (): Promise<unknown> => Promise.all(unread.map(({ id }) => api.request('POST', `/api/notifications/${id}/read`)));
+  const readAll = (): Promise<unknown> =>
+    Promise.all(unread.map(({ id }) => api.request('POST', `/api/notifications/${id}/read`)));
   useTitle(t('Inbox'));
   return (
     <div className="inbox">
@@ -53,7 +74,10 @@ export default function Inbox(): ReactNode {
             }
           </Loaded>
         </Section>
-        <Section title={t('Notifications')} actions={unread.length > 0 && <ActionButton run={readAll}>{t('Mark all as read')}</ActionButton>}>
+        <Section
+          title={t('Notifications')}
+          actions={unread.length > 0 && <ActionButton run={readAll}>{t('Mark all as read')}</ActionButton>}
+        >
           <Loaded from={notifications}>
             {(items) =>
               items.length > 0 ? (

@@ -7,7 +7,14 @@ export type Naming = [title: string, name: string, save: (name: string) => Promi
 
 export default function NameDialog({ naming: [title, name, save], close }: { naming: Naming; close(): void }): ReactNode {
   return (
-    <FormDialog<{ name: string }> title={title} initial={{ name }} done="" width={420} save={(values) => save(values.name.trim())} close={close}>
+    <FormDialog<{ name: string }>
+      title={title}
+      initial={{ name }}
+      done=""
+      width={420}
+      save={(values) => save(values.name.trim())}
+      close={close}
+    >
       <Form.Item name="name" label={t('Name')} rules={[{ required: true, whitespace: true }]}>
         <Input autoFocus maxLength={100} />
       </Form.Item>

@@ -24,9 +24,22 @@ const MODES: Record<Mode, [name: string, note: string]> = {
 
 /** The model that the member picked for a session, in this browser. */
 export const choiceFor = (session: string): string | undefined => localStorage.getItem(`ffai.model.${session}`) ?? undefined;
-export const saveChoice = (session: string, model?: string): void => (model ? localStorage.setItem(`ffai.model.${session}`, model) : localStorage.removeItem(`ffai.model.${session}`));
+export const saveChoice = (session: string, model?: string): void =>
+  model ? localStorage.setItem(`ffai.model.${session}`, model) : localStorage.removeItem(`ffai.model.${session}`);
 
-function Picker({ label, value, options, pick, onOpen }: { label: string; value: string; options: Option[]; pick(key: string): void; onOpen?(): void }): ReactNode {
+function Picker({
+  label,
+  value,
+  options,
+  pick,
+  onOpen,
+}: {
+  label: string;
+  value: string;
+  options: Option[];
+  pick(key: string): void;
+  onOpen?(): void;
+}): ReactNode {
   const items = options.map(({ key, name, note }) => ({
     key,
     extra: key === value && <CheckOutlined aria-label={t('Chosen')} />,
@@ -38,7 +51,15 @@ function Picker({ label, value, options, pick, onOpen }: { label: string; value:
     ),
   }));
   return (
-    <Dropdown trigger={['click']} placement="topLeft" autoFocus destroyOnHidden rootClassName="picker" menu={{ items, onClick: ({ key }) => pick(key) }} onOpenChange={onOpen}>
+    <Dropdown
+      trigger={['click']}
+      placement="topLeft"
+      autoFocus
+      destroyOnHidden
+      rootClassName="picker"
+      menu={{ items, onClick: ({ key }) => pick(key) }}
+      onOpenChange={onOpen}
+    >
       <Button type="text" size="small" className="picked" aria-haspopup="menu">
         <span className="unseen">{label}</span>
         <span className="clipped">{options.find(({ key }) => key === value)?.name ?? value}</span>
@@ -55,12 +76,34 @@ export function ModePicker({ mode, pick }: { mode: Mode; pick(mode: Mode): void 
 }
 
 /** The list is read when it is first opened, since that may ask each endpoint. */
-export function ModelPicker({ model = 'auto', folder, pick }: { model?: string; folder?: string; pick(model?: string): void }): ReactNode {
+export function ModelPicker({
+  model = 'auto',
+  folder,
+  pick,
+}: {
+  model?: string;
+  folder?: string;
+  pick(model?: string): void;
+}): ReactNode {
   const [isWanted, setWanted] = useState(false);
-  const { data: models = [] } = useAll<{ name: string; region?: string; window: number; isEmbedding: boolean }>(isWanted ? `/api/models${folder ? `?folder=${folder}` : ''}` : undefined);
+  const { data: models = [] } = useAll<{ name: string; region?: string; window: number; isEmbedding: boolean }>(
+    isWanted ? `/api/models${folder ? `?folder=${folder}` : ''}` : undefined,
+  );
   const options = models
     .filter(({ isEmbedding }) => !isEmbedding)
-    .map(({ name, region, window }) => ({ key: name, name, note: [region, t('{{tokens}} tokens', { tokens: formatNumber(window) })].filter(Boolean).join(' · ') }));
+    .map(({ name, region, window }) => ({
+      key: name,
+      name,
+      note: [region, t('{{tokens}} tokens', { tokens: formatNumber(window) })].filter(Boolean).join(' · '),
+    }));
   const automatic = { key: 'auto', name: t('Automatic'), note: t("By your organisation's rules") };
-  return <Picker label={t('Model:')} value={model} options={[automatic, ...options]} pick={(key) => pick(key === 'auto' ? undefined : key)} onOpen={() => setWanted(true)} />;
+  return (
+    <Picker
+      label={t('Model:')}
+      value={model}
+      options={[automatic, ...options]}
+      pick={(key) => pick(key === 'auto' ? undefined : key)}
+      onOpen={() => setWanted(true)}
+    />
+  );
 }

@@ -54,13 +54,25 @@ export function RequestCard({ request, answer, onConnected }: Props): ReactNode 
   if (request.kind === 'connect') {
     const path = `/api/me/connections/${encodeURIComponent(request.connection)}`;
     const connect = (form: FormData): void =>
-      request.method === 'apiKey' ? void act(() => api.request('PUT', path, { key: form.get('key') }).then(onConnected)) : location.assign(`${path}/begin`);
+      request.method === 'apiKey'
+        ? void act(() => api.request('PUT', path, { key: form.get('key') }).then(onConnected))
+        : location.assign(`${path}/begin`);
     return (
       <Card icon={<ApiOutlined />} label={t('Connect')}>
         <h2>{t('Connect {{title}}', { title: request.title })}</h2>
         <p className="muted">{t('A tool needs your own account there. The agent and the plugin never see the credential.')}</p>
         <form className="row" action={connect}>
-          {request.method === 'apiKey' && <Input className="grow" name="key" type="password" aria-label={t('API key')} placeholder={t('API key')} autoComplete="off" required />}
+          {request.method === 'apiKey' && (
+            <Input
+              className="grow"
+              name="key"
+              type="password"
+              aria-label={t('API key')}
+              placeholder={t('API key')}
+              autoComplete="off"
+              required
+            />
+          )}
           <Button type="primary" htmlType="submit">
             {t('Connect')}
           </Button>
@@ -79,7 +91,14 @@ export function RequestCard({ request, answer, onConnected }: Props): ReactNode 
         </Button>
       ))}
       <form className="row" action={(form) => answer({ text: String(form.get('text')) })}>
-        <Input className="grow" name="text" aria-label={t('Your answer')} placeholder={t('Type an answer')} autoComplete="off" required />
+        <Input
+          className="grow"
+          name="text"
+          aria-label={t('Your answer')}
+          placeholder={t('Type an answer')}
+          autoComplete="off"
+          required
+        />
         <Button type="primary" htmlType="submit">
           {t('Answer')}
         </Button>

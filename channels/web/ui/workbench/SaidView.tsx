@@ -12,7 +12,13 @@ export function SaidView({ said }: { said: Said }): ReactNode {
   if (edited !== undefined)
     return (
       <div className="stack editing">
-        <Input.TextArea autoFocus autoSize={{ minRows: 2, maxRows: 12 }} aria-label={t('Edit the message')} value={edited} onChange={({ target }) => setEdited(target.value)} />
+        <Input.TextArea
+          autoFocus
+          autoSize={{ minRows: 2, maxRows: 12 }}
+          aria-label={t('Edit the message')}
+          value={edited}
+          onChange={({ target }) => setEdited(target.value)}
+        />
         <div className="row">
           <span className="grow muted small">{t('It is sent in a new session. Changes that were made are not made again.')}</span>
           <Button onClick={() => setEdited(undefined)}>{t('Cancel')}</Button>
@@ -35,7 +41,13 @@ export function SaidView({ said }: { said: Said }): ReactNode {
       {said.text && <p className="bubble plain-text">{said.text}</p>}
       <div className="tools">
         <CopyButton text={said.text} label={t('Copy the message')} />
-        <IconButton size="small" label={t('Edit the message')} icon={<EditOutlined />} disabled={!said.seq} onClick={() => setEdited(said.text)} />
+        <IconButton
+          size="small"
+          label={t('Edit the message')}
+          icon={<EditOutlined />}
+          disabled={!said.seq}
+          onClick={() => setEdited(said.text)}
+        />
       </div>
     </div>
   );

@@ -17,7 +17,17 @@ function groupOf({ pinned, updatedAt }: SessionItem): string {
   return pinned ? t('Pinned') : days <= 1 ? t('Today') : days <= 2 ? t('Yesterday') : days <= 8 ? t('Last 7 days') : t('Earlier');
 }
 
-function Sessions({ query, waiting, isGrouped, empty }: { query: string; waiting: string[]; isGrouped?: boolean; empty: string }): ReactNode {
+function Sessions({
+  query,
+  waiting,
+  isGrouped,
+  empty,
+}: {
+  query: string;
+  waiting: string[];
+  isGrouped?: boolean;
+  empty: string;
+}): ReactNode {
   const list = useList<SessionItem>(`/api/sessions?${query}`, 40);
   const rows = (sessions: SessionItem[]): ReactNode =>
     sessions.map((session, index) => (
@@ -34,7 +44,9 @@ function Sessions({ query, waiting, isGrouped, empty }: { query: string; waiting
     ));
   return (
     <>
-      <Loaded from={list}>{(sessions) => (sessions.length > 0 ? rows(sessions) : <p className="muted small none">{empty}</p>)}</Loaded>
+      <Loaded from={list}>
+        {(sessions) => (sessions.length > 0 ? rows(sessions) : <p className="muted small none">{empty}</p>)}
+      </Loaded>
       {list.more && (
         <ActionButton type="text" block run={list.more}>
           {t('Show more')}
@@ -45,7 +57,17 @@ function Sessions({ query, waiting, isGrouped, empty }: { query: string; waiting
 }
 
 /** Its sessions are read when it is opened. */
-function Fold({ title, icon, menu, children }: { title: string; icon: ReactNode; menu?: ReactNode; children: ReactNode }): ReactNode {
+function Fold({
+  title,
+  icon,
+  menu,
+  children,
+}: {
+  title: string;
+  icon: ReactNode;
+  menu?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <div>
@@ -63,15 +85,33 @@ function Fold({ title, icon, menu, children }: { title: string; icon: ReactNode;
 
 function FolderMenu({ folder: { id, name, ofOrg, model, allow } }: { folder: FolderItem }): ReactNode {
   const [[, navigate], act, [dialog, askName]] = [useLocation(), useAction(), useNaming()];
-  const rename = (): void => askName(t('Rename the folder'), name, (to) => api.request('PUT', `/api/folders/${id}`, { name: to, model, allow }));
-  const question = { confirm: t('Delete the folder “{{name}}”?', { name }), consequence: t('Its sessions are kept.'), verb: t('Delete'), danger: true };
+  const rename = (): void =>
+    askName(t('Rename the folder'), name, (to) => api.request('PUT', `/api/folders/${id}`, { name: to, model, allow }));
+  const question = {
+    confirm: t('Delete the folder “{{name}}”?', { name }),
+    consequence: t('Its sessions are kept.'),
+    verb: t('Delete'),
+    danger: true,
+  };
   const own = [
     { key: 'rename', label: t('Rename'), onClick: rename },
-    { key: 'delete', label: t('Delete'), danger: true, onClick: () => void act(() => api.request('DELETE', `/api/folders/${id}`), question) },
+    {
+      key: 'delete',
+      label: t('Delete'),
+      danger: true,
+      onClick: () => void act(() => api.request('DELETE', `/api/folders/${id}`), question),
+    },
   ];
   return (
     <>
-      <Dropdown trigger={['click']} autoFocus destroyOnHidden menu={{ items: [{ key: 'new', label: t('New session here'), onClick: () => navigate(`/new/${id}`) }, ...(ofOrg ? [] : own)] }}>
+      <Dropdown
+        trigger={['click']}
+        autoFocus
+        destroyOnHidden
+        menu={{
+          items: [{ key: 'new', label: t('New session here'), onClick: () => navigate(`/new/${id}`) }, ...(ofOrg ? [] : own)],
+        }}
+      >
         <Button type="text" size="small" aria-label={t('Options for {{name}}', { name })} icon={<EllipsisOutlined />} />
       </Dropdown>
       {dialog}
@@ -89,7 +129,12 @@ export function SessionList({ waiting }: { waiting: string[] }): ReactNode {
         <IconButton size="small" label={t('New folder')} icon={<FolderAddOutlined />} onClick={create} />
       </div>
       {folders.map((folder) => (
-        <Fold key={folder.id} title={folder.name} icon={folder.allow ? <LockOutlined aria-label={t('Limited')} /> : <FolderOutlined aria-hidden />} menu={<FolderMenu folder={folder} />}>
+        <Fold
+          key={folder.id}
+          title={folder.name}
+          icon={folder.allow ? <LockOutlined aria-label={t('Limited')} /> : <FolderOutlined aria-hidden />}
+          menu={<FolderMenu folder={folder} />}
+        >
           <Sessions query={`archived=false&folder=${folder.id}`} waiting={waiting} empty={t('Nothing here yet.')} />
         </Fold>
       ))}

@@ -21,7 +21,8 @@ export function Sidebar(): ReactNode {
     return () => clearTimeout(timer);
   }, [typed]);
   const { data: requests = [] } = useAll<RequestItem>('/api/requests', INBOX);
-  const unread = useApi<{ items: { read: boolean }[] }>('/api/notifications', INBOX).data?.items.filter(({ read }) => !read) ?? [];
+  const unread =
+    useApi<{ items: { read: boolean }[] }>('/api/notifications', INBOX).data?.items.filter(({ read }) => !read) ?? [];
   const waiting = requests.length + unread.length;
 
   return (
@@ -42,8 +43,19 @@ export function Sidebar(): ReactNode {
           </NavLink>
         ))}
       </div>
-      <Input variant="filled" allowClear maxLength={100} prefix={<SearchOutlined aria-hidden />} aria-label={t('Search sessions')} placeholder={t('Search sessions')} value={typed} onChange={({ target }) => setTyped(target.value)} />
-      <div className="side-list">{wanted ? <Found wanted={wanted} /> : <SessionList waiting={requests.map(({ sessionId }) => sessionId)} />}</div>
+      <Input
+        variant="filled"
+        allowClear
+        maxLength={100}
+        prefix={<SearchOutlined aria-hidden />}
+        aria-label={t('Search sessions')}
+        placeholder={t('Search sessions')}
+        value={typed}
+        onChange={({ target }) => setTyped(target.value)}
+      />
+      <div className="side-list">
+        {wanted ? <Found wanted={wanted} /> : <SessionList waiting={requests.map(({ sessionId }) => sessionId)} />}
+      </div>
       <Account />
     </>
   );

@@ -20,7 +20,10 @@ interface Failure {
 }
 
 function statusOf({ call: { id, result }, isRunning, asks }: Props): [tone: string, icon: ReactNode, words: string] {
-  if (!result) return isRunning ? ['', <LoadingOutlined />, t('Running')] : [id === asks ? 'warn' : '', <ClockCircleOutlined />, id === asks ? t('Waits for you') : t('Waits its turn')];
+  if (!result)
+    return isRunning
+      ? ['', <LoadingOutlined />, t('Running')]
+      : [id === asks ? 'warn' : '', <ClockCircleOutlined />, id === asks ? t('Waits for you') : t('Waits its turn')];
   if (!result.isError) return ['good', <CheckCircleFilled />, t('Done')];
   const { class: kind, code = '' } = result.output as Failure;
   if (code === 'outcome_unknown') return ['warn', <ClockCircleOutlined />, t('Outcome unknown')];
@@ -59,8 +62,13 @@ export function ToolCall(props: Props): ReactNode {
         </Folded>
         {result?.isError && tone && <p className="plain-text">{(result.output as Failure).message}</p>}
       </div>
-      {shows && result?.isError === false && <PluginPage<ResultProps> page={shows} props={{ ...conversing, input, output: result.output }} />}
-      {renderer && displays?.map((display) => <PluginPage<DisplayProps> key={display.id} page={renderer} props={{ ...conversing, ...display }} />)}
+      {shows && result?.isError === false && (
+        <PluginPage<ResultProps> page={shows} props={{ ...conversing, input, output: result.output }} />
+      )}
+      {renderer &&
+        displays?.map((display) => (
+          <PluginPage<DisplayProps> key={display.id} page={renderer} props={{ ...conversing, ...display }} />
+        ))}
     </>
   );
 }

@@ -15,7 +15,9 @@ export function Welcome({ isDemo, send }: { isDemo?: boolean; send(text: string)
   return (
     <div className="welcome">
       <h2>{t('What would you like to do?')}</h2>
-      <p className="muted">{t('The agent acts with your rights in {{name}}, and asks before it changes anything.', { name: useMe().org.name })}</p>
+      <p className="muted">
+        {t('The agent acts with your rights in {{name}}, and asks before it changes anything.', { name: useMe().org.name })}
+      </p>
       <div className="row">
         {examples.slice(0, 4).map((text) => (
           <ActionButton key={text} shape="round" run={() => send(text)}>

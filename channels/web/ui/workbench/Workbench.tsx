@@ -28,7 +28,13 @@ export function Workbench(): ReactNode {
           <Suspense>{kind === 'app' ? <AddressedPage area="app" /> : <Inbox />}</Suspense>
         </Content>
       ) : (
-        <Conversation key={session} id={session} isNew={session === fresh} folder={kind === 'new' ? id : undefined} onStarted={started} />
+        <Conversation
+          key={session}
+          id={session}
+          isNew={session === fresh}
+          folder={kind === 'new' ? id : undefined}
+          onStarted={started}
+        />
       )}
     </Frame>
   );

@@ -13,9 +13,12 @@ interface Suggestions {
 /** The commands that start with what follows the slash, while that is all that has been typed. */
 export function useCommands(text: string, complete: (text: string) => void): Suggestions {
   const typed = /^\/(\S*)$/.exec(text)?.[1]?.toLowerCase();
-  const { data } = useApi<{ commands: { name: string; description: string }[] }>(typed === undefined ? undefined : '/api/commands');
+  const { data } = useApi<{ commands: { name: string; description: string }[] }>(
+    typed === undefined ? undefined : '/api/commands',
+  );
   const [[at, setAt], [dismissed, setDismissed]] = [useState(0), useState<string>()];
-  const found = typed === undefined || dismissed === text ? [] : (data?.commands.filter(({ name }) => name.startsWith(typed)) ?? []);
+  const found =
+    typed === undefined || dismissed === text ? [] : (data?.commands.filter(({ name }) => name.startsWith(typed)) ?? []);
   const chosen = found[Math.min(at, found.length - 1)];
 
   function takes(event: KeyboardEvent): boolean {
@@ -33,7 +36,14 @@ export function useCommands(text: string, complete: (text: string) => void): Sug
   const list = chosen && (
     <div className="commands" role="listbox" tabIndex={0} aria-label={t('Commands')}>
       {found.map((command) => (
-        <div key={command.name} id={`command-${command.name}`} role="option" aria-selected={command === chosen} ref={(row) => void (command === chosen && row?.scrollIntoView({ block: 'nearest' }))} onMouseDown={(event) => (event.preventDefault(), complete(`/${command.name} `))}>
+        <div
+          key={command.name}
+          id={`command-${command.name}`}
+          role="option"
+          aria-selected={command === chosen}
+          ref={(row) => void (command === chosen && row?.scrollIntoView({ block: 'nearest' }))}
+          onMouseDown={(event) => (event.preventDefault(), complete(`/${command.name} `))}
+        >
           <code>/{command.name}</code>
           <span className="clipped muted">{command.description}</span>
         </div>

@@ -21,7 +21,9 @@ export function saveDraft(name: string, draft: Draft): void {
 }
 
 export function useDraft(name: string): [Draft, (change: (draft: Draft) => Draft) => void] {
-  const [draft, setDraft] = useState(() => (JSON.parse(localStorage.getItem(PREFIX + name) ?? 'null') as Draft | null) ?? NO_DRAFT);
+  const [draft, setDraft] = useState(
+    () => (JSON.parse(localStorage.getItem(PREFIX + name) ?? 'null') as Draft | null) ?? NO_DRAFT,
+  );
   const change = (next: (draft: Draft) => Draft): void =>
     setDraft((before) => {
       const after = next(before);

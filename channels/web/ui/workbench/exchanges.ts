@@ -11,7 +11,11 @@ export interface Call {
   displays?: { id: string; version: number }[];
 }
 
-export type Entry = Call | { kind: 'assistant_text' | 'thinking'; text: string } | { kind: 'compacted' | 'reset' } | { kind: 'failover'; from: string; to: string };
+export type Entry =
+  | Call
+  | { kind: 'assistant_text' | 'thinking'; text: string }
+  | { kind: 'compacted' | 'reset' }
+  | { kind: 'failover'; from: string; to: string };
 
 export interface Said {
   /** Absent until it is stored. */
@@ -38,16 +42,22 @@ export function withEvent(entries: Entry[], event: TurnEvent): Entry[] {
   switch (event.type) {
     case 'assistant_text':
     case 'thinking':
-      return last?.kind === event.type ? entries.with(-1, { ...last, text: last.text + event.text }) : [...entries, { kind: event.type, text: event.text }];
+      return last?.kind === event.type
+        ? entries.with(-1, { ...last, text: last.text + event.text })
+        : [...entries, { kind: event.type, text: event.text }];
     case 'tool_use':
-      return entries.some((entry) => entry.kind === 'call' && entry.id === event.id) ? entries : [...entries, { kind: 'call', id: event.id, name: event.name, input: event.input }];
+      return entries.some((entry) => entry.kind === 'call' && entry.id === event.id)
+        ? entries
+        : [...entries, { kind: 'call', id: event.id, name: event.name, input: event.input }];
     case 'tool_progress':
       return withCall(entries, event.toolUseId, () => ({ progress: event }));
     case 'tool_result':
       return withCall(entries, event.toolUseId, () => ({ result: event }));
     case 'display': {
       const { id, version } = event as unknown as { id: string; version: number };
-      return withCall(entries, event.toolUseId, ({ displays = [] }) => ({ displays: [...displays.filter((other) => other.id !== id), { id, version }] }));
+      return withCall(entries, event.toolUseId, ({ displays = [] }) => ({
+        displays: [...displays.filter((other) => other.id !== id), { id, version }],
+      }));
     }
     case 'failover':
       return [...entries, { kind: 'failover', from: String(event.from), to: String(event.to) }];
@@ -58,14 +68,16 @@ export function withEvent(entries: Entry[], event: TurnEvent): Entry[] {
   }
 }
 
-const isMembers = ({ role, kind, content }: MessageItem): boolean => role === 'user' && !kind && content[0]?.type !== 'tool_result';
+const isMembers = ({ role, kind, content }: MessageItem): boolean =>
+  role === 'user' && !kind && content[0]?.type !== 'tool_result';
 
 function eventsOf({ role, kind, content, refusal }: MessageItem): TurnEvent[] {
   if (kind === 'compaction') return [{ type: 'compact_boundary' }];
   const events = content.flatMap((block): TurnEvent[] => {
     if (block.type === 'tool_use') return [block as TurnEvent];
     if (block.type === 'thinking') return [{ type: 'thinking', text: block.thinking }];
-    if (block.type !== 'tool_result') return role === 'assistant' && block.type === 'text' ? [{ type: 'assistant_text', text: block.text }] : [];
+    if (block.type !== 'tool_result')
+      return role === 'assistant' && block.type === 'text' ? [{ type: 'assistant_text', text: block.text }] : [];
     const toolUseId = block.tool_use_id;
     const displays = (block.displays ?? []).map((display): TurnEvent => ({ type: 'display', toolUseId, ...display }));
     return [{ type: 'tool_result', toolUseId, output: JSON.parse(block.content), isError: block.is_error }, ...displays];

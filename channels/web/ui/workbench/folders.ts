@@ -8,4 +8,5 @@ export interface FolderItem {
   allow?: object;
 }
 
-export const useFolders = (): FolderItem[] => useAll<FolderItem>('/api/folders', { revalidateIfStale: false }).data?.toSorted((a, b) => a.name.localeCompare(b.name)) ?? [];
+export const useFolders = (): FolderItem[] =>
+  useAll<FolderItem>('/api/folders', { revalidateIfStale: false }).data?.toSorted((a, b) => a.name.localeCompare(b.name)) ?? [];

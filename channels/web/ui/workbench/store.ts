@@ -22,7 +22,8 @@ export interface View {
 }
 
 /** A version 4 UUID. `crypto.randomUUID` is missing on a page that is served over plain HTTP from another machine. */
-export const newId = (): string => 'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, () => (crypto.getRandomValues(new Uint8Array(1))[0]! % 16).toString(16));
+export const newId = (): string =>
+  'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, () => (crypto.getRandomValues(new Uint8Array(1))[0]! % 16).toString(16));
 
 export class SessionStore {
   readonly id: string;
@@ -60,18 +61,34 @@ export class SessionStore {
   async load(problem?: unknown): Promise<void> {
     const signal = this.#takeOver();
     try {
-      const { session, ...latest } = await api.request<Transcript>('GET', `/api/sessions/${this.id}/transcript`, undefined, { signal });
+      const { session, ...latest } = await api.request<Transcript>('GET', `/api/sessions/${this.id}/transcript`, undefined, {
+        signal,
+      });
       const first = latest.messages[0]?.seq ?? 1;
       // What was loaded before is kept, unless there would be a gap after it.
       const isJoined = (this.#stored.messages.at(-1)?.seq ?? 0) >= first - 1 && this.#stored.messages.length > 0;
       const kept = isJoined ? this.#stored : { messages: [], endings: [] };
       const { running } = session;
-      const live = running ? latest.messages.findIndex(({ seq, role, kind }) => seq > running.from && (role === 'assistant' || kind === 'compaction')) : -1;
+      const live = running
+        ? latest.messages.findIndex(
+            ({ seq, role, kind }) => seq > running.from && (role === 'assistant' || kind === 'compaction'),
+          )
+        : -1;
       this.#stored = {
-        messages: [...kept.messages.filter(({ seq }) => seq < first), ...(live < 0 ? latest.messages : latest.messages.slice(0, live))],
+        messages: [
+          ...kept.messages.filter(({ seq }) => seq < first),
+          ...(live < 0 ? latest.messages : latest.messages.slice(0, live)),
+        ],
         endings: [...kept.endings.filter(({ to }) => to < first), ...latest.endings],
       };
-      this.#show({ session, problem, isLoading: false, isRunning: !!running, revision: this.view.revision + 1, ...(!isJoined && { above: 0 }) });
+      this.#show({
+        session,
+        problem,
+        isLoading: false,
+        isRunning: !!running,
+        revision: this.view.revision + 1,
+        ...(!isJoined && { above: 0 }),
+      });
       if (running) await this.#follow(api.join(this.id, { turnId: running.turnId, signal }), signal);
     } catch (error) {
       if (!signal.aborted) this.#set({ isLoading: false, isRunning: false, problem: error });
@@ -83,7 +100,10 @@ export class SessionStore {
     const { messages, endings } = await api.request<Transcript>('GET', `/api/sessions/${this.id}/transcript?before=${before}`);
     if (this.#stored.messages[0]!.seq !== before) return;
     const count = exchangesOf(this.#stored.messages, []).length;
-    this.#stored = { messages: [...messages, ...this.#stored.messages], endings: [...endings.filter(({ to }) => to < before), ...this.#stored.endings] };
+    this.#stored = {
+      messages: [...messages, ...this.#stored.messages],
+      endings: [...endings.filter(({ to }) => to < before), ...this.#stored.endings],
+    };
     // The last exchange may be live.
     const stored = exchangesOf(this.#stored.messages, this.#stored.endings);
     const added = stored.length - count;
@@ -149,7 +169,8 @@ export class SessionStore {
     const { isRunning, isLoading, session, problem } = this.view;
     if (!this.#exists || isRunning || isLoading || hasStatus(problem, 404)) return;
     const now = await api.session(this.id).catch(() => undefined);
-    if (now && !this.view.isRunning && (now.running || now.updatedAt !== session?.updatedAt || problem instanceof TypeError)) await this.load();
+    if (now && !this.view.isRunning && (now.running || now.updatedAt !== session?.updatedAt || problem instanceof TypeError))
+      await this.load();
   }
 
   #show(fields: Partial<View>): void {
