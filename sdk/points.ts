@@ -28,6 +28,8 @@ export interface Response {
   reply?: string;
   /** A note that the model reads after the message. */
   context?: string;
+  /** The latest note on each topic outlasts a compaction. */
+  topic?: string;
   allowedTools?: readonly string[];
   /** With `reply`: the model forgets the conversation so far. */
   reset?: boolean;
@@ -142,6 +144,8 @@ export interface Points {
     spec: DescribedSpec;
     handler: (messages: readonly Message[], route: Route, session: SessionInfo) => Awaitable<readonly Message[]>;
   };
+  /** Asked before each model call whose prompt has a call of the tool `after`. Its text is stored as a reminder with this topic. */
+  reminders: { spec: { after: string }; handler: (messages: readonly Message[], topic: string) => Awaitable<string | undefined> };
   /** The name is the command's words, such as `plugin add`. */
   cli: { spec: CliSpec; handler: (call: CliCall) => Awaitable<void> };
   /** Runs when a server starts, in the order of the lock. */

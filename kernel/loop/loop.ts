@@ -39,8 +39,8 @@ export async function converse(turn: Turn): Promise<TurnEnd> {
   );
 }
 
-export function addContext({ ledger }: Turn, texts: readonly string[]): void {
-  for (const text of texts) ledger.record('context.added', {}, userText(text, 'note'));
+export function addContext({ ledger }: Turn, texts: readonly string[], topic?: string): void {
+  for (const text of texts) ledger.record('context.added', {}, { ...userText(text, 'note'), topic });
 }
 
 async function hooksWantMore(turn: Turn, round: number): Promise<boolean> {

@@ -46,7 +46,7 @@ export async function respond(turn: Turn, text: string, context: readonly string
 
   const response = await responseTo(turn, text.trim());
   if (response?.allowedTools) turn.narrow(response.allowedTools);
-  if (response?.context) addContext(turn, [turn.redactor.prose(response.context)]);
+  if (response?.context) addContext(turn, [turn.redactor.prose(response.context)], response.topic);
   if (response?.reply === undefined) return converse(turn);
 
   if (turn.compaction) await compact(turn, turn.route!, await turn.refresh(), turn.compaction);

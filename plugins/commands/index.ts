@@ -39,6 +39,7 @@ export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' |
           description,
           run: async (words) => ({
             context: `The member has invoked the skill "${name}". Follow it now.\n\n${body.replaceAll('$ARGUMENTS', () => words)}`,
+            topic: `skill:${name}`,
             allowedTools,
           }),
         }));

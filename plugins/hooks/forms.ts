@@ -28,6 +28,7 @@ function verdictIn(text: string, event: string): HookReply {
   const reason = typeof given.reason === 'string' ? given.reason : undefined;
   // A reply that is not good enough gets another round.
   if (event === 'Stop') return given.decision === 'allow' ? {} : { continue: true, context: reason };
+  if (event === 'PreCompact') return { context: reason };
   return { decision: given.decision as HookReply['decision'], reason };
 }
 

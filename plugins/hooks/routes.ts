@@ -147,5 +147,6 @@ const SAMPLES: Record<string, object> = {
   PostToolUseFailure: { error: { class: 'system', code: 'sample', message: 'A sample failure.' } },
   UserPromptSubmit: { text: 'A sample message.' },
   SessionEnd: { reason: 'reset' },
+  PreCompact: { cause: 'check' },
   Stop: { text: 'A sample reply.', round: 0 },
 };

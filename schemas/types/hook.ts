@@ -12,6 +12,7 @@ export type HookPayload =
   | SessionStartPayload
   | SessionEndPayload
   | UserPromptSubmitPayload
+  | PreCompactPayload
   | StopPayload;
 
 /**
@@ -110,6 +111,21 @@ export interface UserPromptSubmitPayload {
 }
 /**
  * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "PreCompactPayload".
+ */
+export interface PreCompactPayload {
+  event: 'PreCompact';
+  /**
+   * The prompt passed the threshold, the provider refused it, or someone asked.
+   */
+  cause: 'check' | 'overflow' | 'asked';
+  /**
+   * What the member or the model wants kept.
+   */
+  focus?: string;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
  * via the `definition` "StopPayload".
  */
 export interface StopPayload {
@@ -148,7 +164,7 @@ export interface HookReply {
    */
   text?: string;
   /**
-   * SessionStart, UserPromptSubmit, Stop and background hooks: a note for the model.
+   * SessionStart, UserPromptSubmit, Stop and background hooks: a note for the model. PreCompact: what the summary should keep.
    */
   context?: string;
   /**

@@ -140,6 +140,10 @@ export interface ToolSpec {
    */
   personal?: boolean;
   /**
+   * The latest call that succeeded, or each that has other arguments, stays in the prompt with its result after a compaction.
+   */
+  lasting?: 'latest' | 'each';
+  /**
    * It only makes sense inside a conversation.
    */
   needsSession?: boolean;
@@ -207,6 +211,7 @@ export interface HookSpec {
     | 'PostToolUse'
     | 'PostToolUseFailure'
     | 'PermissionRequest'
+    | 'PreCompact'
     | 'Stop';
   /**
    * The calls that it applies to, such as "tickets_*" or "tickets_open(queue=billing)". Without it, every call.

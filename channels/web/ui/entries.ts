@@ -13,6 +13,8 @@ const PARTIAL = {
   error: 'The reply broke off.',
 };
 
+const COMPACTED: Entry = { kind: 'notice', text: 'The agent now reads a shorter form of the conversation above.' };
+
 export function withEvent(entries: Entry[], event: TurnEvent): Entry[] {
   const change = (id: string, fields: object): Entry[] =>
     entries.map((entry) => (entry.kind === 'tool' && entry.id === id ? { ...entry, ...fields } : entry));
@@ -29,6 +31,8 @@ export function withEvent(entries: Entry[], event: TurnEvent): Entry[] {
       return change(event.toolUseId, { progress: event.message });
     case 'tool_result':
       return change(event.toolUseId, { result: { output: event.output, isError: event.isError } });
+    case 'compact_boundary':
+      return [...entries, COMPACTED];
     default:
       return entries;
   }
@@ -38,7 +42,9 @@ export function entriesOf(messages: MessageItem[]): Entry[] {
   const entries: Entry[] = [];
   const calls = new Map<string, Entry>();
   for (const [index, { role, kind, content, partial, refusal }] of messages.entries()) {
+    if (kind === 'compaction') entries.push(COMPACTED);
     if (
+      kind === 'compaction' ||
       kind === 'reminder' ||
       kind === 'continuation' ||
       (kind === 'note' && messages[index - 1]?.content[0]?.type === 'text' && messages[index - 1]!.role === 'user')
