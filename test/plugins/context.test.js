@@ -99,7 +99,9 @@ describe('Compaction', () => {
       assert.equal((await say(`FACT-${turn}`, [reads(0), reads(1)])).subtype, 'end_turn');
     }
     assert.deepEqual([factsIn(last()).length, model.refused], [20, 0]);
-    assert.equal((await lab.session.messages()).filter(({ kind }) => !kind).length, 2000);
+    const stored = (await lab.session.messages()).filter(({ kind }) => !kind);
+    const others = stored.filter(({ content }) => content[0].type !== 'tool_result');
+    assert.deepEqual([others.length, resultsIn(stored).filter((result) => /^\d/.test(result)).length], [80, 1920]);
     await lab.session.assertSound();
   });
 
@@ -128,7 +130,7 @@ describe('Compaction', () => {
     assert.equal(await compacts(100_000, 167_100, 'other'), false);
     assert.equal(await compacts(170_000, 120_000), false);
     assert.equal(await compacts(170_000, 4096), true);
-    await lab.admin('PUT', '/plugins/context', { config: { compactAt: 20_000 } });
+    await lab.admin('PUT', '/plugins/context', { enabled: true, config: { compactAt: 20_000 } });
     assert.equal(await compacts(21_000, 23_000), true);
   });
 
@@ -178,10 +180,13 @@ describe('Compaction', () => {
 
   it('compacts on an overflow and tries again, with smaller chunks for the summariser', async () => {
     await fill();
-    model.window = 4500;
+    const { summary } = model;
+    const tooLong = () => Promise.reject(new ModelError('model_context_overflow', 'Too long.'));
+    model.summary = (request) => (sizeOf(request) > 1500 ? tooLong : summary);
+    model.window = 8000;
     const turn = await say('On.');
     assert.deepEqual([turn.text, turn.of('compact_boundary')[0].cause, factsIn(last()).length], ['Ok.', 'overflow', 4]);
-    assert.ok(summaries().some((request) => sizeOf(request) > 4500));
+    assert.ok(summaries().some((request) => sizeOf(request) > 1500));
   });
 
   it('goes on after a message that is too long, a huge result, a much smaller model and /reset', async () => {
