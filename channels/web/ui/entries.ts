@@ -53,6 +53,7 @@ export function entriesOf(messages: MessageItem[]): Entry[] {
     for (const block of content) {
       const last = entries.at(-1);
       if (block.type === 'thinking') entries.push({ kind: 'thinking', text: block.thinking });
+      else if (block.type === 'file') entries.push({ kind: 'notice', text: `Attached: ${block.name}` });
       else if (block.type === 'tool_use')
         calls.set(block.id, entries[entries.push({ kind: 'tool', id: block.id, name: block.name, input: block.input }) - 1]!);
       else if (block.type === 'tool_result')
