@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { delta, frame } from '../support/endpoint.js';
 import { startPostgres } from '../support/postgres.js';
 import { envOf, serve } from '../support/process.js';
@@ -17,13 +17,17 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Each prompt of a turn as a provider's cache sees it: the tools, then the messages. */
 let prompts;
+let lastBytes;
 const endpoint = createServer(async (request, response) => {
-  const { tools, messages } = await json(request);
-  const prompt = JSON.stringify([tools, messages]);
-  if (tools) prompts?.push(Buffer.from(prompt));
+  // It is not parsed, so that the endpoint's own work is not taken for the server's.
+  const prompt = await buffer(request);
+  const toolsAt = prompt.lastIndexOf('],"tools":[');
+  const tools = toolsAt >= 0;
+  if (tools) prompts?.push(Buffer.concat([prompt.subarray(toolsAt), prompt.subarray(0, toolsAt)]));
+  lastBytes = prompt.length;
   const call = { index: 0, id: 'a', function: { name: 'notebook_list', arguments: '{}' } };
   const reply =
-    tools && messages.at(-1).role === 'user'
+    tools && prompt.lastIndexOf('{"role":"user"') === prompt.lastIndexOf('{"role":')
       ? delta({ tool_calls: [call] }, 'tool_calls')
       : delta({ content: SENTENCE.repeat(tools ? 2 : 40) }, 'stop');
   const usage = { prompt_tokens: Math.ceil(prompt.length / 4), completion_tokens: 30 };
@@ -80,7 +84,7 @@ try {
       for (const [side, session] of [short, long].entries()) times[side].push(await turn(session));
     const [a, b] = times.map(median);
     console.log(
-      `A turn on ${SHORT} | ${LONG} messages, ${when}: ${a.toFixed(2)} ms | ${b.toFixed(2)} ms, ${(b / a).toFixed(2)} times`,
+      `A turn on ${SHORT} | ${LONG} messages, ${when}: ${a.toFixed(2)} ms | ${b.toFixed(2)} ms, ${(b / a).toFixed(2)} times, with a prompt of ${lastBytes} bytes`,
     );
   }
   await compare(`as ${long.compactions} automatic compactions left it`);
