@@ -1,6 +1,6 @@
 // How full the window is, and how much room the conversation has in it.
 import { tokensIn, type Conversation, type Message, type Route } from 'ffai-agent/sdk';
-import { isTyped, type View } from './view.ts';
+import type { View } from './view.ts';
 
 /** Room for the reply, and for what one round can add. A small window gives up no more than this share. */
 const [RESERVED, RESERVED_SHARE] = [20_000 + 13_000, 0.33];
@@ -31,21 +31,15 @@ export const thresholdOf = (window: number, lowered = Infinity): number =>
 
 export function gauge(
   { messages: stored, from }: Conversation,
-  { mark, messages }: View,
+  { tokens: ofMessages, count, typed }: View,
   route: Route,
   threshold: number,
   overhead: number,
 ): Gauge {
-  const firstNew = messages.length - (stored.length - mark - 1);
-  let [estimate, error] = [overhead, 0];
-  for (let index = 0; index < messages.length; index++) {
-    const { tokens, model } = messages[index]!;
-    estimate += tokensIn(messages[index]!);
-    if (tokens !== undefined && index >= firstNew && model === route.name)
-      error = tokens >= estimate * LEAST_BELIEVED ? tokens - estimate : 0;
-  }
-  const current = messages.findLast((message) => isTyped(message) || (message === stored[from] && message.kind === 'note'));
-  const tokens = estimate + error;
+  const estimate = overhead + ofMessages;
+  const isBelieved = count?.model === route.name && count.reported >= (overhead + count.estimate) * LEAST_BELIEVED;
+  const tokens = isBelieved ? count.reported + ofMessages - count.estimate : estimate;
+  const current = stored[from]?.kind === 'note' && !stored.includes(typed!, from) ? stored[from] : typed;
   const scale = Math.min(MOST_SCALE, Math.max(1, tokens / estimate));
   const fixed = overhead + (current ? tokensIn(current) : 0);
   const [rest, least] = [estimate - fixed, (threshold * LEAST_SHARE) / scale];

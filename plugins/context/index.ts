@@ -72,13 +72,13 @@ export default definePlugin<'contributions' | 'settings' | 'models' | 'hooks' | 
       return cause === 'check' && !measure().isFull ? undefined : shrink();
     },
 
-    remind: (conversation) => remindersFor(contributions, conversation, viewOf(conversation.messages).messages),
+    remind: (conversation) => remindersFor(contributions, conversation, viewOf(conversation.messages)),
 
     async build(conversation, route, tools) {
       const view = viewOf(conversation.messages);
       const system = await systemFor(conversation, view);
       let messages = route.can.tools ? view.messages : view.messages.map(callsAsText);
-      if (messages.some(({ content }) => content.some(({ type }) => type === 'file')))
+      if (view.hasFiles)
         for (const { plugin, load } of contributions.list('presenters'))
           if (plugin.isOn(conversation.rights)) messages = await (await load())(messages, route, conversation.session);
       return { system, tools: offered(route, tools), messages };

@@ -1,5 +1,5 @@
 // Which of the stored messages the model is shown. It depends on them alone, so it is the same on every replica.
-import type { Message, ToolResultBlock } from 'ffai-agent/sdk';
+import { tokensIn, type Message, type ToolResultBlock } from 'ffai-agent/sdk';
 import { shorten, withContent, type Edit } from './shorten.ts';
 
 /** A place in the transcript: a message, and a character of its text. */
@@ -27,12 +27,23 @@ export interface View {
   readonly mark: number;
   readonly boundary?: Message;
   readonly messages: readonly Message[];
+  /** An estimate of those messages. */
+  readonly tokens: number;
+  /** The latest count since the mark, with what `tokens` was at that point. */
+  readonly count?: { readonly model?: string; readonly reported: number; readonly estimate: number };
+  /** The latest message that the member typed. */
+  readonly typed?: Message;
+  /** The latest reminder on each topic. */
+  readonly reminders: ReadonlyMap<string | undefined, Message>;
+  /** The names of the tools that are called. */
+  readonly called: ReadonlySet<string>;
+  readonly hasFiles: boolean;
 }
 
 export const resultIn = ({ content: [first] }: Message): ToolResultBlock | undefined =>
   first?.type === 'tool_result' ? first : undefined;
 
-export const isTyped = (message: Message): boolean => message.role === 'user' && !message.kind && !resultIn(message);
+const isTyped = (message: Message): boolean => message.role === 'user' && !message.kind && !resultIn(message);
 
 export function layoutOf({ mark, boundary }: View): Layout {
   if (boundary) return structuredClone(boundary.compaction) as Layout;
@@ -55,17 +66,42 @@ export function arrange(stored: readonly Message[], { start, kept, edits }: Layo
   return shown;
 }
 
-/** Made once for each boundary, since providers keep a message's bytes by its identity. */
-const openings = new WeakMap<Message, readonly Message[]>();
+const EMPTY: View = { mark: -1, messages: [], tokens: 0, reminders: new Map(), called: new Set(), hasFiles: false };
+
+function extend(view: View, added: readonly Message[]): View {
+  let { tokens, count, typed, hasFiles } = view;
+  const [reminders, called] = [new Map(view.reminders), new Set(view.called)];
+  for (const message of added) {
+    tokens += tokensIn(message);
+    if (message.tokens !== undefined) count = { model: message.model, reported: message.tokens, estimate: tokens };
+    if (isTyped(message)) typed = message;
+    if (message.kind === 'reminder') reminders.set(message.topic, message);
+    for (const block of message.content) {
+      if (block.type === 'tool_use') called.add(block.name);
+      hasFiles ||= block.type === 'file';
+    }
+  }
+  const { mark, boundary, messages } = view;
+  return { mark, boundary, messages: messages.concat(added), tokens, count, typed, reminders, called, hasFiles };
+}
+
+function viewAt(stored: readonly Message[], mark: number): View {
+  const boundary = stored[mark];
+  if (boundary?.kind !== 'compaction') return { ...EMPTY, mark };
+  const shown = arrange(stored, boundary.compaction as Layout, mark).map(({ message }) => message);
+  return { ...extend({ ...EMPTY, mark, boundary }, [boundary, ...shown]), count: undefined };
+}
+
+/** Each session's latest view, by its last message. So a call reads only what is new, and shortened messages keep their identity. */
+const views = new WeakMap<Message, View>();
 
 export function viewOf(stored: readonly Message[]): View {
-  const mark = stored.findLastIndex(({ kind }) => kind === 'compaction' || kind === 'reset');
-  const boundary = stored[mark];
-  if (boundary?.kind !== 'compaction') return { mark, messages: boundary ? stored.slice(mark + 1) : stored };
-  let opening = openings.get(boundary);
-  if (!opening) {
-    opening = [boundary, ...arrange(stored, boundary.compaction as Layout, mark).map(({ message }) => message)];
-    openings.set(boundary, opening);
-  }
-  return { mark, boundary, messages: opening.concat(stored.slice(mark + 1)) };
+  const at = stored.findLastIndex((message) => views.has(message) || message.kind === 'compaction' || message.kind === 'reset');
+  const known = views.get(stored[at]!);
+  if (known && at === stored.length - 1) return known;
+  const view = extend(known ?? viewAt(stored, at), stored.slice(at + 1));
+  // The view that this one replaces ends there, or just before the boundary.
+  views.delete(stored[known ? at : at - 1]!);
+  if (stored.length > 0) views.set(stored.at(-1)!, view);
+  return view;
 }
