@@ -10,6 +10,7 @@ import { fireHooks } from './invoke/hooks.ts';
 import { Redactor } from './invoke/redact.ts';
 import { Redactors } from './invoke/redactors.ts';
 import { LIMITS, type Limits } from './limits.ts';
+import { branch } from './loop/branch.ts';
 import { modelService, toolService } from './loop/outside.ts';
 import { TurnService } from './loop/service.ts';
 
@@ -97,6 +98,7 @@ export function createKernel(options: KernelOptions): Kernel {
       setModes: turns.setModes,
       erase: turns.erase,
       move: turns.move,
+      branch: (options) => branch(core, turns, options),
       compact: (within, focus) => void (core.turnOf(within).compaction = { cause: 'asked', focus }),
       narrow: (within, rules) => core.turnOf(within).narrow(rules),
     }),

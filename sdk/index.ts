@@ -24,6 +24,7 @@ export * from './entity.ts';
 export * from './rights.ts';
 export * from './http.ts';
 export * from './json.ts';
+export * from './messages.ts';
 export * from './page.ts';
 export * from './plugin.ts';
 export * from './problem.ts';

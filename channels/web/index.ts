@@ -1,8 +1,8 @@
 import { definePlugin, type Caller } from 'ffai-agent/sdk';
 import { sendFile } from './page.ts';
-import { routesFor } from './routes.ts';
+import { routesFor, type Used } from './routes.ts';
 
-export default definePlugin<'turns' | 'sessions' | 'http' | 'identity' | 'directory' | 'files'>((services) => {
+export default definePlugin<keyof Used | 'http' | 'identity' | 'directory'>((services) => {
   const { http, identity, directory } = services;
   // In the fragment, which a browser sends to no server and no proxy logs.
   const linkFor = async (member?: Caller): Promise<string> =>

@@ -7,8 +7,10 @@ import {
   type OpenRequest,
   type RouteRequest,
   type Services,
+  type SessionView,
   type TurnHandle,
 } from 'ffai-agent/sdk';
+import { exportSession, withoutOpaque } from './export.ts';
 import { streamTurn } from './sse.ts';
 
 /** Streams the turn to a client that accepts that, and otherwise waits for its result. */
@@ -20,13 +22,17 @@ async function follow({ raw, response }: RouteRequest, turn: TurnHandle): Promis
 
 const itemOf = ({ ask, ...request }: OpenRequest): unknown => ({ ...request, requestId: request.id, ...ask });
 
+const shown = ({ request, ...session }: SessionView): unknown => ({ ...session, request: request && itemOf(request) });
+
 function answerIn({ decision, text }: { decision?: 'allow' | 'deny'; text?: string }): Answer {
   if ((decision === undefined) === (text === undefined))
     throw new Problem(400, 'invalid_body', 'An answer has either "decision" or "text".');
   return decision ? { decision } : { text: text! };
 }
 
-export function routesFor({ turns, sessions, files }: Pick<Services, 'turns' | 'sessions' | 'files'>): Handlers['routes'] {
+export type Used = Pick<Services, 'turns' | 'sessions' | 'files' | 'secrets' | 'redaction'>;
+
+export function routesFor({ turns, sessions, files, secrets, redaction }: Used): Handlers['routes'] {
   /** A good body costs no extra query. With a bad one, a session that is not the caller's is still the first complaint. */
   const bodyAfter = <T>(request: RouteRequest, check: () => Promise<unknown>): Promise<T> =>
     request.body<T>().catch(async (error: unknown) => {
@@ -91,13 +97,34 @@ export function routesFor({ turns, sessions, files }: Pick<Services, 'turns' | '
       return { items: items.map(itemOf), nextCursor };
     },
 
-    async session({ caller, params }) {
-      const { request, ...session } = await sessions.get(caller, params.id!);
-      return { ...session, request: request && itemOf(request) };
+    session: async ({ caller, params }) => shown(await sessions.get(caller, params.id!)),
+
+    async change(request) {
+      const { caller, params } = request;
+      const { title, ...marks } = await bodyAfter<{ title?: string }>(request, () => sessions.get(caller, params.id!));
+      const redacted = title && redaction.within(caller.org, await secrets.of(caller.org))(title);
+      await sessions.change(caller, params.id!, { ...marks, title: redacted?.replace(/\s+/g, ' ').trim() });
+      return shown(await sessions.get(caller, params.id!));
+    },
+
+    async transcript(request) {
+      const { id } = await sessions.get(request.caller, request.params.id!);
+      const { before } = request.query;
+      const { session, messages, endings } = await sessions.stretch(request.caller, id, before ? Number(before) : undefined);
+      return { session: shown(session), messages: messages.map(withoutOpaque), endings };
+    },
+
+    async branch(request) {
+      const { caller, params } = request;
+      const { id, before } = await bodyAfter<{ id: string; before: number }>(request, () => sessions.get(caller, params.id!));
+      await files.keepFor(id, await turns.branch({ caller, source: params.id!, sessionId: id, before }));
+      return shown(await sessions.get(caller, id));
     },
 
     cancel: async ({ caller, params }) => ({ cancelled: await turns.cancel(caller, params.id!) }),
-    sessions: ({ caller, page }) => sessions.list(caller, page),
+    sessions: ({ caller, page, query: { archived, folder, q } }) =>
+      sessions.list(caller, page, { archived: archived ? archived === 'true' : undefined, folder, title: q }),
+    export: (request) => exportSession(sessions, request),
     async messages(request) {
       await sessions.get(request.caller, request.params.id!);
       return sessions.messages(request.caller, request.params.id!, request.page);

@@ -11,6 +11,13 @@ import { HOLDS_SECRET } from './use.ts';
 
 const FENCE_TRIES = 5;
 
+/** A model seldom asks for the same change in the same words, so only the member can tell a repeat. */
+const IN_REDO: Verdict = {
+  decision: 'confirm',
+  source: 'branch',
+  reason: 'An earlier answer to this message made changes already. Check that this does not repeat one.',
+};
+
 export const isWrite = ({ effect }: Tool): boolean => effect === 'write' || effect === 'destructive';
 
 export const riskOf = (tool: Tool | undefined): 'high' | undefined => (tool?.effect === 'destructive' ? 'high' : undefined);
@@ -93,7 +100,7 @@ export async function authorise({ turn, tool, input, asking }: Call): Promise<Ve
       'skill',
     );
   const verdict = await turn.core.ask('Policy', turn.asked.policy.decide(turn.situation, tool, input));
-  if (verdict.decision === 'allow') return asking ?? verdict;
+  if (verdict.decision === 'allow') return asking ?? (turn.ledger.info.redo && isWrite(tool) ? IN_REDO : verdict);
   if (verdict.decision === 'confirm') return verdict;
   throw new Refusal('security', 'denied', verdict.reason ?? 'Policy does not allow this call.', verdict.source);
 }

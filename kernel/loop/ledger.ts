@@ -66,11 +66,11 @@ export class Ledger {
     return this.#waiting.events.length > 0;
   }
 
-  /** Every message enters with an event that holds its digest. */
-  record(type: string, payload: JsonObject, message?: Omit<Message, 'at'>): void {
+  /** Every message enters with an event that holds its digest. A copy keeps its time. */
+  record(type: string, payload: JsonObject, message?: Omit<Message, 'at'> & { at?: string }): void {
     const at = new Date().toISOString();
     if (message) {
-      const whole = { ...message, at };
+      const whole = { ...message, at: message.at ?? at };
       const stored = { seq: this.messages.push(whole), ...salted(JSON.stringify(whole)) };
       this.#waiting.messages.push(stored);
       payload.message = { digest: digestOf(stored), seq: stored.seq };

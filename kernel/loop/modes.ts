@@ -37,6 +37,7 @@ export async function setByMember(turn: Turn, modes: Modes): Promise<void> {
 export function inherit(turn: Turn, parent: SessionInfo, modes: Modes, isNew: boolean): void {
   const own = modes.permissionMode ?? (isNew ? parent.mode : turn.ledger.info.mode);
   apply(turn, { permissionMode: isLooser(own, parent.mode) ? parent.mode : own, planMode: parent.plan || modes.planMode });
+  turn.ledger.info = { ...turn.ledger.info, redo: parent.redo };
 }
 
 export async function setByTool(turn: Turn, call: ToolCall, modes: Modes): Promise<boolean> {

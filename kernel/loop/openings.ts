@@ -25,6 +25,7 @@ import { admit } from './model.ts';
 import { inherit, moveTo, setByMember, type Modes } from './modes.ts';
 import { respond, submit } from './prompt.ts';
 import { hasExpired } from './recover.ts';
+import { followRedo } from './redo.ts';
 import { lapseRequest, userText } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
@@ -152,6 +153,7 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
       if (ledger.info.title === '') ledger.info = { ...ledger.info, title: titleOf(said.trim() || (attached[0]?.name ?? '')) };
       const written = said.trim() === '' && attached.length > 0 ? [] : userText(said).content;
       recordStart(turn, 'message', { role: 'user', content: [...written, ...attached] });
+      followRedo(turn);
       await admitModel(turn);
       return () => respond(turn, said, fired.context);
     },

@@ -18,7 +18,7 @@ const CANCEL_WAIT_MS = 5000;
 const ERASE_TRIES = 8;
 
 /** The `turns` service, and the upkeep of this replica's turns: their leases, and what other replicas ask of them. */
-export class TurnService implements Omit<Turns, 'narrow' | 'compact'>, Neighbours {
+export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>, Neighbours {
   readonly #core: Core;
   /** Turns that have just ended here, for clients that reconnect. */
   readonly #recent = new LRUCache<string, EventStream>({ max: 256, ttl: 60_000 });

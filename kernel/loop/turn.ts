@@ -4,6 +4,7 @@ import type {
   AskedServices,
   Caller,
   Conversation,
+  EarlierWrite,
   Occasion,
   Receipt,
   ResultEvent,
@@ -70,6 +71,8 @@ export class Turn {
   /** Set when a command or a tool has asked for one. */
   compaction: Occasion | undefined;
   lastWrite: LastWrite | undefined;
+  /** Those that the session's `redo` is about. */
+  earlierWrites: readonly EarlierWrite[] | undefined;
   hasNotes = false;
   isClosing = false;
   readonly #controller = new AbortController();
@@ -123,6 +126,11 @@ export class Turn {
     this.secrets = await core.ask('The vault', asked.secrets.of(caller.org));
     this.redactor = core.redactors.of(caller.org, this.secrets);
     this.hooks = await hooksOf(core, this.rights);
+    const { redo } = ledger.info;
+    if (redo)
+      this.earlierWrites ??= (await core.ask('The journal', asked.journal.inherited(redo.branch))).filter(
+        ({ seq }) => seq === redo.seq,
+      );
     const all = await toolboxFor(core, asked, this.situation);
     const toolbox = ledger.info.shared ? withoutPersonal(all) : all;
     if (ledger.info.kind === 'call') return narrowTo(toolbox, (tool) => !tool.needsSession);

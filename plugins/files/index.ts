@@ -14,7 +14,15 @@ export default definePlugin<'database' | 'extract' | 'journal' | 'secrets' | 're
     ((await store.isIn(file, session)) || isWithin(file, (await used.journal.status(session))?.info.parent));
 
   return {
-    services: { files: { attach: attacher(store, used) } },
+    services: {
+      files: {
+        attach: attacher(store, used),
+        async keepFor(session, copied) {
+          const ids = copied.flatMap(({ content }) => content.flatMap((block) => (block.type === 'file' ? block.id : [])));
+          if (ids.length > 0) await store.link(session, ids, 1);
+        },
+      },
+    },
     presenters: { native: presenter(store, used) },
     routes: fileRoutes(store, used.extract),
     jobs: { expire: () => store.expire() },

@@ -22,7 +22,10 @@ const ADMISSION: Fragment = {
     from by_member m`,
 };
 
-/** The check is the fence: the row is locked, and must stand at the epoch and sequence number that the turn knows. */
+/**
+ * The check is the fence: the row is locked, and must stand at the epoch and sequence number that the turn knows.
+ * A turn gives a session only its first title, since the member may have renamed it meanwhile.
+ */
 export const SESSION: Fragment = {
   name: 'session',
   columns: {
@@ -61,7 +64,9 @@ export const SESSION: Fragment = {
     select id, org, member, kind, parent, title, state, erased, created_at, now(), epoch, events, decode(mac, 'hex'), hash,
       true, messages, notes_read, turn, turn_record, case when turn is not null then now() + ${LEASE} end
     from $rows r
-    on conflict (id) do update set title = coalesce(excluded.title, s.title), state = excluded.state, erased = excluded.erased,
+    on conflict (id) do update set
+      title = case when excluded.erased or s.title = '""' then coalesce(excluded.title, s.title) else s.title end,
+      state = excluded.state, erased = excluded.erased,
       updated_at = case when excluded.erased then s.updated_at else now() end, epoch = excluded.epoch, events = excluded.events,
       mac = excluded.mac, hash = excluded.hash, unsigned = true, messages = excluded.messages, notes = s.notes - excluded.notes,
       turn = excluded.turn, turn_record = excluded.turn_record, lease_until = excluded.lease_until`,
@@ -93,6 +98,7 @@ export const EVENT = inserting('events', {
 });
 const MESSAGE = inserting('messages', { session: 'uuid', seq: 'int', org: 'uuid', salt: 'uuid', body: 'text' });
 const TURN = inserting('turns', { session: 'uuid', id: 'uuid', org: 'uuid', idempotency_key: 'text', record: 'text' });
+export const INHERITED = inserting('inherited_writes', { session: 'uuid', org: 'uuid', body: 'text' });
 const REQUEST = inserting('requests', {
   id: 'uuid',
   session: 'uuid',
@@ -118,7 +124,7 @@ const NOTE_READ: Fragment = {
 };
 
 const ERASURE: Fragment[] = [
-  ...['messages', 'turns', 'requests', 'notes'].map(
+  ...['messages', 'turns', 'requests', 'notes', 'inherited_writes'].map(
     (table) => `delete from ${table} where session = any (array(select id from $rows r))`,
   ),
   'update events set salt = null, detail = null where chain = any (array(select id from $rows r)) and not of_org and detail is not null',

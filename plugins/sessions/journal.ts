@@ -1,8 +1,8 @@
 import { Problem } from 'ffai-agent/sdk';
-import type { Database, Journal, Message, Note, SessionState, TurnRecord } from 'ffai-agent/sdk';
+import type { AuditEvent, Database, EarlierWrite, Journal, Message, Note, SessionState, TurnRecord } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import { store } from './commit.ts';
-import { LEASE } from './fragments.ts';
+import { INHERITED, LEASE } from './fragments.ts';
 import { outlineOf } from './rows.ts';
 
 const MOST_NOTES = 1000;
@@ -28,6 +28,12 @@ const OVERDUE = `
       and not exists (select from requests r where r.session = n.session and state = 'open')
     order by posted_at desc limit 100
   )`;
+
+/** Only a write's intent has a detail. */
+const WRITES = `
+  with recursive family as (select $1::uuid as id union all select s.id from sessions s join family f on s.parent = f.id)
+  select chain, event, detail from events
+  where chain = any (array(select id from family)) and not of_org and type = 'tool.intent' and detail is not null order by at, seq`;
 
 export function journalIn(database: Database, chains: Pick<Journal, 'appendToOrg' | 'scan'>): Journal {
   /** Idle sessions, bounded by the characters that they hold. */
@@ -114,6 +120,20 @@ export function journalIn(database: Database, chains: Pick<Journal, 'appendToOrg
       (await query<{ body: string }>('select body from notes where session = $1 order by position', session)).map(
         ({ body }) => JSON.parse(body) as Note,
       ),
+
+    writes: async (session) =>
+      (await query<{ chain: string; event: string; detail: string }>(WRITES, session)).map(({ chain, event, detail }) => {
+        const { at, payload } = JSON.parse(event) as AuditEvent;
+        return { session: chain, call: payload.call as string, tool: payload.tool as string, input: detail, at };
+      }),
+
+    inherit: ({ id, org }, writes) =>
+      writes.length > 0 ? [{ fragment: INHERITED, values: [id, org, JSON.stringify(writes)] }] : [],
+
+    async inherited(session) {
+      const [row] = await query<{ body: string }>('select body from inherited_writes where session = $1', session);
+      return JSON.parse(row?.body ?? '[]') as EarlierWrite[];
+    },
 
     overdue: async () => (await query<{ id: string }>(OVERDUE)).map(({ id }) => id),
   };

@@ -1,6 +1,8 @@
 import { publicRequest, Problem, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
-import type { Caller, Database, Message, Sessions, StoredRequest } from 'ffai-agent/sdk';
-import { infoOf, outlineOf, type Outline, type SessionRow } from './rows.ts';
+import type { Caller, Database, Message, SessionView, Sessions, StoredRequest } from 'ffai-agent/sdk';
+import { listIn } from './list.ts';
+import { listedOf, outlineIn, rowOf, type SessionRow } from './rows.ts';
+import { joinResults, numbered, stretchOf } from './transcript.ts';
 
 /** A page stops growing past 8 MB, so that long messages cannot fill the memory. */
 const MESSAGES = `
@@ -19,63 +21,53 @@ const SAID = `
     where session = w.session and seq between w.first and w.last and body like '%"type":"text"%' order by seq
   ) m order by w.n, m.seq`;
 
-const isResult = ({ content }: Message): boolean => content[0]?.type === 'tool_result';
+const CHANGE = `
+  update sessions set title = coalesce($3, title), pinned = coalesce($4, pinned), archived = coalesce($5, archived)
+  where id = $1 and member = $2 and kind = 'chat' and not erased returning id`;
 
-/** Each result is stored alone, as it arrives. Readers expect a reply's results in one message. */
-function joinResults(messages: (Message & { seq: number })[]): (Message & { seq: number })[] {
-  const joined: (Message & { seq: number })[] = [];
-  for (const message of messages) {
-    const last = joined.at(-1);
-    if (last && isResult(last) && isResult(message)) last.content.push(...message.content);
-    else joined.push(message);
-  }
-  return joined;
+function viewOf(row: SessionRow): SessionView {
+  const { lease, request } = outlineIn(row);
+  return {
+    ...listedOf(row),
+    running: lease && { turnId: lease.turn.id, from: lease.turn.from },
+    request: request && publicRequest(request),
+  };
 }
 
 export function viewsOf(database: Database): Sessions {
-  async function find({ org, member }: Caller, id: string): Promise<Outline | undefined> {
+  async function find({ org, member }: Caller, id: string): Promise<SessionRow | undefined> {
     if (!isUuid(id)) throw new Problem(400, 'invalid_session_id', 'A session id is a UUID that the client picks.');
-    const outline = await outlineOf(database, id);
-    if (outline && (outline.info.org !== org || outline.info.member !== member || outline.info.erased)) throw notFound('session');
-    return outline;
+    const row = await rowOf(database, id);
+    if (row && (row.org !== org || row.member !== member || row.erased)) throw notFound('session');
+    return row;
   }
 
-  async function get(caller: Caller, id: string): Promise<Outline> {
-    const outline = await find(caller, id);
-    if (!outline) throw notFound('session');
-    return outline;
+  async function get(caller: Caller, id: string): Promise<SessionRow> {
+    const row = await find(caller, id);
+    if (!row) throw notFound('session');
+    return row;
   }
 
   return {
     checkFree: async (caller, id) => void (await find(caller, id)),
+    get: async (caller, id) => viewOf(await get(caller, id)),
+    list: listIn(database),
 
-    async get(caller, id) {
-      const { info, lease, request } = await get(caller, id);
-      return {
-        ...info,
-        running: lease && { turnId: lease.turn.id, from: lease.turn.from },
-        request: request && publicRequest(request),
-      };
+    async change({ member }, id, { title, pinned = null, archived = null }) {
+      const values = [id, member, title ? JSON.stringify(title) : null, pinned, archived];
+      if (!isUuid(id) || (await database.unscoped().query(CHANGE, values)).length === 0) throw notFound('session');
     },
 
-    async list({ member }, { cursor, limit }) {
-      const rows = await database.unscoped().query<SessionRow>(
-        `select * from sessions where member = $1 and kind = 'chat' and not erased
-           and ($2::uuid is null or (created_at, id) < (select created_at, id from sessions where id = $2 and member = $1))
-         order by created_at desc, id desc limit $3`,
-        [member, cursor ?? null, limit + 1],
-      );
-      return pageOf(rows.map(infoOf), limit, ({ id }) => id);
+    async stretch(caller, id, before) {
+      const row = await get(caller, id);
+      return { session: viewOf(row), ...(await stretchOf(database, outlineIn(row), before)) };
     },
 
     async messages(caller, id, { cursor, limit }) {
-      const { info, messageCount } = await get(caller, id);
-      const rows = await database
-        .unscoped()
-        .query<{ seq: number; text: string }>(MESSAGES, [info.id, Number(cursor ?? 0), limit]);
-      const last = rows.at(-1)?.seq ?? messageCount;
-      const items = joinResults(rows.map(({ seq, text }) => ({ seq, ...(JSON.parse(text) as Message) })));
-      return { items, nextCursor: last < messageCount ? String(last) : null };
+      const { messages: count } = await get(caller, id);
+      const rows = await database.unscoped().query<{ seq: number; text: string }>(MESSAGES, [id, Number(cursor ?? 0), limit]);
+      const last = rows.at(-1)?.seq ?? count;
+      return { items: joinResults(rows.map(numbered)), nextCursor: last < count ? String(last) : null };
     },
 
     async all({ member }) {

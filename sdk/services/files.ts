@@ -1,4 +1,4 @@
-import type { FileBlock } from '../../schemas/types/message.ts';
+import type { FileBlock, Message } from '../../schemas/types/message.ts';
 import type { Caller } from '../identity.ts';
 
 export interface Files {
@@ -7,4 +7,6 @@ export interface Files {
    * If `send` refuses with a `Problem`, they are as they were before.
    */
   attach<T>(caller: Caller, sessionId: string, ids: readonly string[], send: (blocks: FileBlock[]) => Promise<T>): Promise<T>;
+  /** Ties the files of messages that were copied into a session to that one too, so that they outlast the original. */
+  keepFor(sessionId: string, copied: readonly Message[]): Promise<void>;
 }

@@ -23,6 +23,8 @@ export interface SessionInfo extends Caller {
   /** What its turns and their children have used. */
   readonly spent: Required<Amount>;
   readonly budget?: Amount;
+  /** Set while it, or a session above it, answers again a message that led to writes. Those are not repeated, and any other is confirmed. */
+  readonly redo?: { readonly branch: string; readonly seq: number };
   /** Its content is gone and it takes no more turns. Its chain stays. */
   readonly erased?: boolean;
 }
@@ -141,6 +143,18 @@ export interface Note {
   readonly wake?: TurnTerms;
 }
 
+/** A write of a session that a branch descends from. */
+export interface EarlierWrite {
+  /** The message that it belongs to. For the part that was left behind, the first one after those that were copied. */
+  readonly seq: number;
+  readonly tool: string;
+  /** As the audit keeps it: JSON, which may be cut. */
+  readonly input: string;
+  /** Of the call as the model made it, and as the hooks left it. */
+  readonly digests: readonly string[];
+  readonly result?: { readonly text: string; readonly isError: boolean };
+}
+
 export interface Journal {
   /** The idle session as this replica last saw it. It may be stale; a commit finds out. */
   recall(id: string): SessionState | undefined;
@@ -159,6 +173,11 @@ export interface Journal {
   cancel(session: string, turn: string): Promise<void>;
   post(session: string, note: Note): Promise<void>;
   notes(session: string): Promise<Note[]>;
+  /** The writes whose intents are stored, in a session and in those below it, oldest first. */
+  writes(session: string): Promise<{ session: string; call: string; tool: string; input: string; at: string }[]>;
+  /** The rows that keep these with a branch, for the commit that creates it. */
+  inherit(session: SessionInfo, writes: readonly EarlierWrite[]): BatchRow[];
+  inherited(session: string): Promise<EarlierWrite[]>;
   /** Sessions with a dead turn, an expired request, or a waking note that nothing will read. */
   overdue(): Promise<string[]>;
   /** Seals events under a lock on the head of an organisation's chain. */
@@ -168,14 +187,33 @@ export interface Journal {
 
 type PageRequest = { readonly cursor?: string; readonly limit: number };
 
+export type ListedSession = SessionInfo & { readonly pinned: boolean; readonly archived: boolean; readonly updatedAt: string };
+
+/** `running` is set while a turn runs, with how many messages came before it. */
+export type SessionView = ListedSession & { running?: { turnId: string; from: number }; request?: OpenRequest };
+
+export interface Stretch {
+  session: SessionView;
+  messages: (Message & { seq: number })[];
+  /** Of the turns that ended within these messages, in order. `to` is how many messages the session then held. */
+  endings: (Pick<ResultEvent, 'turnId' | 'subtype' | 'usage' | 'costUsd' | 'model' | 'error'> & { to: number })[];
+}
+
 /** A member's view of their own conversations. Anyone else's is a 404 `Problem`. */
 export interface Sessions {
-  /** `running` is set while a turn runs, with how many messages came before it. */
-  get(caller: Caller, id: string): Promise<SessionInfo & { running?: { turnId: string; from: number }; request?: OpenRequest }>;
+  get(caller: Caller, id: string): Promise<SessionView>;
   /** Throws only if the id is somebody else's, or not a UUID. */
   checkFree(caller: Caller, id: string): Promise<void>;
-  /** Newest first. The cursor is a UUID. */
-  list(caller: Caller, page: PageRequest): Promise<Page<SessionInfo>>;
+  /** The pinned ones first, then the one that changed last. `title` is a part of it, in any letter case. */
+  list(
+    caller: Caller,
+    page: PageRequest,
+    only?: { archived?: boolean; folder?: string; title?: string },
+  ): Promise<Page<ListedSession>>;
+  /** It does not wait for a running turn. Redact the title first. */
+  change(caller: Caller, id: string, fields: { title?: string; pinned?: boolean; archived?: boolean }): Promise<void>;
+  /** The last hundred messages or so, or those before a seq, as the session stood at one instant. */
+  stretch(caller: Caller, id: string, before?: number): Promise<Stretch>;
   /** Oldest first. The cursor is a number. */
   messages(caller: Caller, id: string, page: PageRequest): Promise<Page<Message & { seq: number }>>;
   /** Every conversation, the one that changed last first. */

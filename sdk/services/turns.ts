@@ -1,6 +1,6 @@
 import type { PluginEvent, ResultEvent, TurnEvent, Usage } from '../../schemas/types/event.ts';
 import type { HookPayload, HookReply } from '../../schemas/types/hook.ts';
-import type { FileBlock } from '../../schemas/types/message.ts';
+import type { FileBlock, Message } from '../../schemas/types/message.ts';
 import type { CallContext, ToolCall } from '../call.ts';
 import type { Actor, Caller, PermissionMode, Rights } from '../identity.ts';
 import type { CatalogTool, RouteQuery } from './guards.ts';
@@ -75,6 +75,11 @@ export interface Turns {
   setModes(within: ToolCall, modes: { permissionMode?: PermissionMode; planMode?: boolean }): Promise<boolean>;
   /** Moves an idle session to a folder, or out of any. */
   move(caller: Caller, sessionId: string, folder: string | undefined): Promise<void>;
+  /**
+   * Creates a session with the messages that an idle one holds before one of the member's own, and returns them. Until the
+   * model has answered there, no write from that message on is repeated, and if there was one, any other is confirmed.
+   */
+  branch(options: { caller: Caller; source: string; sessionId: string; before: number }): Promise<readonly Message[]>;
   /** Has the conversation compacted before the turn's next model call, or before a command's reply. */
   compact(within: CallContext, focus?: string): void;
   /** For the rest of a turn, and its children, only calls that match one of these rules run. It grants nothing. */
