@@ -1,6 +1,6 @@
-// Listing, searching and exporting events.
-import { chainName, pageOf } from 'ffai-agent/sdk';
-import type { AuditEvent, EventQuery, Handlers, JsonObject, RouteRequest, StoredEvent } from 'ffai-agent/sdk';
+// Listing, searching and exporting events, and verifying one session's.
+import { chainName, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
+import type { AuditEvent, ChainId, EventQuery, Handlers, JsonObject, RouteRequest, StoredEvent } from 'ffai-agent/sdk';
 import { parsed, type Checkpoints, type Used } from './checkpoints.ts';
 
 const EVENTS_AT_ONCE = 2000;
@@ -54,16 +54,25 @@ export function eventRoutes({ trail, sessions, audit }: Used, checkpoints: Check
     }
   }
 
+  async function ownChain({ caller, params }: RouteRequest): Promise<ChainId> {
+    return { kind: 'session', id: (await sessions.get(caller, params.id!)).id };
+  }
+
+  async function anyChain({ org, params }: RouteRequest): Promise<ChainId> {
+    const [id] = isUuid(params.id!) ? await trail.sessions(org.id, { id: params.id }, undefined, 1) : [];
+    if (!id) throw notFound('session');
+    return { kind: 'session', id };
+  }
+
+  async function list(chain: ChainId, { page: { cursor = '0', limit } }: RouteRequest): Promise<unknown> {
+    return pageOf((await trail.events(chain, Number(cursor), limit + 1)).map(itemOf), limit, ({ seq }) => seq);
+  }
+
   return {
-    async sessionEvents(request) {
-      const { id } = await sessions.get(request.caller, request.params.id!);
-      const { cursor = 0, limit } = request.page;
-      return pageOf(
-        (await trail.events({ kind: 'session', id }, Number(cursor), limit + 1)).map(itemOf),
-        limit,
-        ({ seq }) => seq,
-      );
-    },
+    sessionEvents: async (request) => list(await ownChain(request), request),
+    chainEvents: async (request) => list(await anyChain(request), request),
+    verifySession: async (request) => audit.verify(await ownChain(request)),
+    verifyChain: async (request) => audit.verify(await anyChain(request)),
 
     async search(request) {
       const { cursor, limit } = request.page;

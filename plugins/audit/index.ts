@@ -16,8 +16,6 @@ export default definePlugin<keyof Used>((used) => {
   return {
     routes: {
       ...eventRoutes(used, checkpoints),
-      verifySession: async ({ caller, params }) =>
-        audit.verify({ kind: 'session', id: (await sessions.get(caller, params.id!)).id }),
       verifyOrg: ({ org }) => verifier.verify(checkpoints.sourceOf(org.id), []),
       verifyAgainst: async ({ org, body }) =>
         verifier.verify(checkpoints.sourceOf(org.id), (await body<{ checkpoints: Checkpoint[] }>()).checkpoints),

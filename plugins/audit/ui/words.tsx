@@ -1,0 +1,57 @@
+// What the audit's codes are called. One that is not here is shown as it is.
+import { Badge, type Tone } from 'ffai-agent/sdk/ui';
+import type { ReactNode } from 'react';
+import { t } from './text.ts';
+
+export const TYPES: Record<string, string> = {
+  'tool.intent': t('Tool called'),
+  'tool.verdict': t('Tool held or refused'),
+  'tool.outcome': t('Tool result'),
+  'model.called': t('Model called'),
+  'model.routed': t('Model chosen'),
+  'turn.started': t('Turn started'),
+  'turn.ended': t('Turn ended'),
+  'request.opened': t('Member asked'),
+  'request.answered': t('Member answered'),
+  'request.lapsed': t('Request lapsed'),
+  'mode.changed': t('Mode changed'),
+  'context.compacted': t('Conversation compacted'),
+  'session.moved': t('Session moved'),
+  'session.branched': t('Session branched'),
+  'session.erased': t('Session erased'),
+  'message.denied': t('Message refused'),
+  'member.added': t('Member added'),
+  'member.removed': t('Member removed'),
+  'member.signed_in': t('Signed in'),
+  'sign_in.refused': t('Sign-in refused'),
+  'key.created': t('Key created'),
+  'key.revoked': t('Key revoked'),
+  'secret.saved': t('Secret saved'),
+  'role.saved': t('Role saved'),
+  'rule.added': t('Rule added'),
+  'plugin.set': t('Plugin set'),
+  'content.erased': t('Content erased'),
+  'audit.exported': t('Audit exported'),
+};
+
+export const VERDICTS: Record<string, [string, Tone]> = {
+  allow: [t('Allowed'), 'good'],
+  confirm: [t('Needed confirming'), 'warn'],
+  deny: [t('Refused'), 'bad'],
+};
+
+export const ENDINGS: Record<string, [string, Tone]> = {
+  end_turn: [t('Done'), 'plain'],
+  permission_required: [t('Asked to confirm'), 'warn'],
+  ask_user: [t('Asked a question'), 'warn'],
+  cancelled: [t('Stopped'), 'plain'],
+};
+
+export function Verdict({ verdict, risk, confirmed }: Record<string, unknown>): ReactNode {
+  const [label, tone] = confirmed ? [t('Confirmed'), 'good' as const] : (VERDICTS[verdict as string] ?? []);
+  return (
+    <>
+      {label && <Badge tone={tone}>{label}</Badge>} {risk === 'high' && <Badge tone="bad">{t('High risk')}</Badge>}
+    </>
+  );
+}
