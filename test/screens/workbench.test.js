@@ -241,14 +241,14 @@ describeWith('Chromium', 'The workbench', () => {
     const act = (item, title = 'Renamed') => choose(page, `Options for ${title}`, item);
     await page.shows('Other');
     await act('Rename', 'Supplier');
-    await page.getByLabel('Name').fill('Renamed');
+    await page.getByRole('textbox', { name: 'Name' }).fill('Renamed');
     await page.keyboard.press('Enter');
     await page.getByRole('heading', { name: 'Renamed' }).waitFor();
     await act('Pin');
     await page.shows('Pinned');
     assert.deepEqual(await listed(), ['Renamed', 'Other']);
     await page.button('New folder').click();
-    await page.getByLabel('Name').fill('Finance');
+    await page.getByRole('textbox', { name: 'Name' }).fill('Finance');
     await page.keyboard.press('Enter');
     await page.button('Finance').waitFor();
     await act(/^Move to(?! the)/);
@@ -275,13 +275,11 @@ describeWith('Chromium', 'The workbench', () => {
     await page.shows('Reply 69');
     assert.ok((await said(page)).length < 40);
     await until(async () => {
-      await page
-        .locator('.transcript')
-        .evaluate((element) =>
-          element.scrollTo({
-            top: element.scrollTop < -50 && element.scrollTop <= element.clientHeight - element.scrollHeight + 5 ? 0 : -1e6,
-          }),
-        );
+      await page.locator('.transcript').evaluate((element) =>
+        element.scrollTo({
+          top: element.scrollTop < -50 && element.scrollTop <= element.clientHeight - element.scrollHeight + 5 ? 0 : -1e6,
+        }),
+      );
       return (await page.button('Show earlier messages').count()) === 0;
     });
     assert.deepEqual(await said(page), expected);

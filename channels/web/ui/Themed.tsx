@@ -19,6 +19,7 @@ function themeOf(isDark: boolean): ThemeConfig {
     algorithm: isDark ? theme.darkAlgorithm : theme.defaultAlgorithm,
     token: {
       fontFamily: FONTS,
+      motion: !matchMedia('(prefers-reduced-motion: reduce)').matches,
       borderRadius: 8,
       controlHeight: 34,
       colorPrimary: primary,

@@ -58,6 +58,12 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
   const commands = useCommands(draft.text, setText);
   const stored = session?.plan ? 'plan' : (session?.mode ?? 'default');
   useEffect(() => pick(undefined), [stored]);
+  // Given as props, these would also go on the box around the text area.
+  useEffect(() => {
+    const area = input.current!.inputElement as HTMLElement;
+    area.ariaLabel = t('Message');
+    area.setAttribute('aria-activedescendant', commands.active ?? '');
+  }, [commands.active]);
   useEffect(() => void (HAS_KEYBOARD && input.current?.focus()), []);
 
   function attach(files: FileList): void {
@@ -164,8 +170,7 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
       {commands.list}
       <Sender
         ref={input}
-        aria-label={t('Message')}
-        aria-activedescendant={commands.active}
+
         placeholder={isOver ? t('Drop files to attach them') : t('Ask, or type / for commands')}
         autoSize={{ minRows: 1, maxRows: 10 }}
         value={draft.text}

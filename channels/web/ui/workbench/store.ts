@@ -31,7 +31,7 @@ export class SessionStore {
   #exists: boolean;
   #stored: { messages: MessageItem[]; endings: TurnEnding[] } = { messages: [], endings: [] };
   #changed: (() => void) | undefined;
-  #drawing: ReturnType<typeof setTimeout> | undefined;
+  #isDrawDue = false;
   #tabs: BroadcastChannel | undefined;
   /** Aborted when something newer takes over, so that only one thing at a time changes the view. */
   #task = new AbortController();
@@ -66,7 +66,9 @@ export class SessionStore {
       });
       const first = latest.messages[0]?.seq ?? 1;
       // What was loaded before is kept, unless there would be a gap after it.
-      const isJoined = (this.#stored.messages.at(-1)?.seq ?? 0) >= first - 1 && this.#stored.messages.length > 0;
+      const last = this.#stored.messages.at(-1);
+      const isJoined =
+        last !== undefined && last.seq + (last.content[0]?.type === 'tool_result' ? last.content.length : 1) >= first;
       const kept = isJoined ? this.#stored : { messages: [], endings: [] };
       const { running } = session;
       const live = running
@@ -181,6 +183,8 @@ export class SessionStore {
   #set(fields: Partial<View>, waitMs = 0): void {
     this.view = { ...this.view, ...fields };
     if (waitMs === 0) return this.#changed?.();
-    this.#drawing ??= setTimeout(() => ((this.#drawing = undefined), this.#changed?.()), waitMs);
+    if (this.#isDrawDue) return;
+    this.#isDrawDue = true;
+    setTimeout(() => ((this.#isDrawDue = false), this.#changed?.()), waitMs);
   }
 }
