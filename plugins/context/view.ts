@@ -1,5 +1,5 @@
 // Which of the stored messages the model is shown. It depends on them alone, so it is the same on every replica.
-import { tokensIn, type Message, type ToolResultBlock } from 'ffai-agent/sdk';
+import { isMembers, tokensIn, type Message, type ToolResultBlock } from 'ffai-agent/sdk';
 import { shorten, withContent, type Edit } from './shorten.ts';
 
 /** A place in the transcript: a message, and a character of its text. */
@@ -43,8 +43,6 @@ export interface View {
 export const resultIn = ({ content: [first] }: Message): ToolResultBlock | undefined =>
   first?.type === 'tool_result' ? first : undefined;
 
-const isTyped = (message: Message): boolean => message.role === 'user' && !message.kind && !resultIn(message);
-
 export function layoutOf({ mark, boundary }: View): Layout {
   if (boundary) return structuredClone(boundary.compaction) as Layout;
   return { start: mark + 1, kept: [], edits: {}, summary: '', covered: [mark + 1, 0] };
@@ -74,7 +72,7 @@ function extend(view: View, added: readonly Message[]): View {
   for (const message of added) {
     tokens += tokensIn(message);
     if (message.tokens !== undefined) count = { model: message.model, reported: message.tokens, estimate: tokens };
-    if (isTyped(message)) typed = message;
+    if (isMembers(message)) typed = message;
     if (message.kind === 'reminder') reminders.set(message.topic, message);
     for (const block of message.content) {
       if (block.type === 'tool_use') called.add(block.name);

@@ -4,7 +4,8 @@ import chinese from 'antd/es/locale/zh_CN';
 import { language, locale, useIsDark } from 'ffai-agent/sdk/ui';
 import { useMemo, type ReactNode } from 'react';
 
-const FONTS = "system-ui, -apple-system, 'Segoe UI', Roboto, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif";
+const FONTS =
+  "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif";
 
 /** antd takes its colours from kit.css, since its own greys are too faint to read. */
 function themeOf(isDark: boolean): ThemeConfig {

@@ -1,5 +1,6 @@
 import { ArrowDownOutlined, LayoutOutlined, LockOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
+import type { SessionItem } from 'ffai-agent/sdk/client';
 import {
   ActionButton,
   Badge,
@@ -43,7 +44,13 @@ interface Props {
 export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props): ReactNode {
   const [store] = useState(() => new SessionStore(id, isNew));
   const view = useSyncExternalStore(store.subscribe, () => store.view);
-  const { session, exchanges, isRunning, isLoading, problem } = view;
+  const { exchanges, isRunning, isLoading, problem } = view;
+  // These change from the list too, with no turn.
+  const { data: listed } = useApi<SessionItem>(view.session && `/api/sessions/${id}`);
+  const session = view.session && {
+    ...view.session,
+    ...(listed && { title: listed.title, folder: listed.folder, pinned: listed.pinned, archived: listed.archived }),
+  };
   const canvas = useCanvas(view);
   const folder = useFolders().find((candidate) => candidate.id === (session?.folder ?? startsIn));
   const [isDemo, { can }] = [useApi<{ demo: boolean }>('/api/model').data?.demo, useMe()];

@@ -31,7 +31,7 @@ export function SessionMenu({ session: { id, title, pinned, archived, folder } }
       verb: t('Delete'),
       danger: true,
     };
-    void act(() => api.request('DELETE', path).then(() => address === `/s/${id}` && navigate('/')), question);
+    void act(() => (address === `/s/${id}` && navigate('/'), api.request('DELETE', path)), question);
   }
 
   const places = [...folders.filter((other) => other.id !== folder), ...(folder ? [undefined] : [])];
