@@ -7,13 +7,15 @@ interface Command {
 }
 
 const LONGEST_REPLY = 50_000;
+const UNKNOWN = 'There is no command /{name}. /help lists yours.';
 
-export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' | 'skills'>(
-  ({ contributions, policy, callers, secrets, skills }) => {
+export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' | 'skills' | 'settings'>(
+  ({ contributions, policy, callers, secrets, skills, settings }) => {
     async function declared(rights: Rights, channel: string): Promise<Command[]> {
       const commands: Command[] = [];
       for (const { name, spec, plugin, load } of contributions.list('commands')) {
         if (!(await policy.isAvailable({ rights, channel, mode: 'default', plan: false }, { ...spec, plugin }))) continue;
+        const translated = (text: string): string => plugin.translate(text, rights.member.language);
         const run: Command['run'] = async (words, call) => {
           const given: unknown = await (
             await load()
@@ -22,9 +24,13 @@ export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' |
           if (typeof (reply ?? context) !== 'string') throw new Error(`The command /${name} returned no text.`);
           const text = (value: unknown): string | undefined =>
             typeof value === 'string' ? value.slice(0, LONGEST_REPLY) : undefined;
-          return { reply: text(reply), context: text(context), reset: reset === true && plugin.lock.runtime === 'process' };
+          return {
+            reply: text(typeof reply === 'string' ? translated(reply) : reply),
+            context: text(context),
+            reset: reset === true && plugin.lock.runtime === 'process',
+          };
         };
-        commands.push({ name: name.toLowerCase(), description: spec.description, run });
+        commands.push({ name: name.toLowerCase(), description: translated(spec.description), run });
       }
       return commands;
     }
@@ -58,7 +64,7 @@ export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' |
             ? command.run(words, call)
             : words
               ? undefined
-              : { reply: `There is no command /${name}. /help lists yours.` };
+              : { reply: settings.plugin.translate(UNKNOWN, call.member.language).replace('{name}', name) };
         },
       },
       commands: {

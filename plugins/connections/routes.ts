@@ -50,10 +50,11 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
           [caller.member],
         );
       const since = new Map(rows.map((row) => [row.connection, new Date(row.connected_at)]));
-      const offered = connectionsOf(used, (await callers.rights(caller))!).filter(({ spec }) => spec.kind !== 'shared');
+      const rights = (await callers.rights(caller))!;
+      const offered = connectionsOf(used, rights).filter(({ spec }) => spec.kind !== 'shared');
       const items = offered.map((connection) => ({
         id: idOf(connection),
-        title: connection.spec.title,
+        title: connection.plugin.translate(connection.spec.title, rights.member.language),
         kind: connection.spec.kind as string,
         hosts: connection.spec.hosts,
       }));
@@ -114,7 +115,10 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
       await grants.save(rights, connection, tokens);
       const [session] = await resume(request, connection);
       request.response
-        .writeHead(303, { location: `${http.url}/${session ? `#session=${session}` : ''}`, 'set-cookie': cookie('', 0) })
+        .writeHead(303, {
+          location: `${http.url}/${session ? `#session=${session}` : '#/settings/connections'}`,
+          'set-cookie': cookie('', 0),
+        })
         .end();
     },
   };

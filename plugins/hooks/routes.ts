@@ -56,11 +56,17 @@ export function hookRoutes(used: Used, runs: RunLog): Handlers['routes'] {
         .table(Hooks)
         .find({ owner: keyOf(request).owner });
       const { items, nextCursor } = pageByName(rows, request.page, ({ name }) => name);
-      return { items: items.map(shown), nextCursor };
+      const failures = await runs.lastFailures(keyOf(request).owner);
+      return { items: items.map((row) => ({ ...shown(row), lastFailure: failures.get(row.name) })), nextCursor };
     },
 
     async put(request) {
-      const [key, { secret: given, url, ...rest }] = [keyOf(request), await request.body<Definition>()];
+      const [key, { secret: given, url: sent, ...rest }] = [keyOf(request), await request.body<Definition>()];
+      // Nobody can read a webhook's address back, so a change that names no form keeps it.
+      const url =
+        (sent ?? rest.script ?? rest.skill) === undefined
+          ? (await vault.readPrivate<Definition>(key.org, labelOf(key)))?.url
+          : sent;
       await check(request, { ...rest, url });
       // An address can hold a token, so only its origin is kept in the open.
       const row = { ...key, definition: { ...rest, url: url && `${new URL(url).origin}/…` }, updatedAt: new Date() };

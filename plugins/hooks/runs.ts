@@ -58,6 +58,14 @@ export class RunLog {
       .catch((err: unknown) => this.#used.log.warn({ err }, "Hooks' runs could not be recorded.")));
   }
 
+  /** By the hook's name. */
+  async lastFailures(owner: string): Promise<Map<string, unknown>> {
+    await this.write();
+    const sql = 'select distinct on (name) name, run from hook_runs where owner = $1 and failed order by name, id desc';
+    const rows = await this.#used.database.unscoped().query<{ name: string; run: string }>(sql, [owner]);
+    return new Map(rows.map(({ name, run }) => [name, JSON.parse(run)]));
+  }
+
   async list({ owner, name }: HookRow, onlyFailed: boolean): Promise<unknown[]> {
     await this.write();
     const sql = `select run from hook_runs where owner = $1 and name = $2 and (failed or not $3) order by id desc limit ${KEPT}`;

@@ -2,7 +2,18 @@ import { Problem, definePlugin, type JsonObject, type PermissionMode, type ToolC
 
 type Modes = Parameters<Turns['setModes']>[1];
 
-export default definePlugin<'turns'>(({ turns }) => {
+/** As the member sees them in the web page. */
+const NAMES: Record<PermissionMode, string> = {
+  default: 'Ask first',
+  accept_edits: 'Allow changes',
+  bypass: 'Never ask',
+  read_only: 'Read only',
+  ask_every_time: 'Ask always',
+};
+
+export default definePlugin<'turns' | 'settings'>(({ turns, settings }) => {
+  const said = ({ member }: ToolCall, text: string): string => settings.plugin.translate(text, member.language);
+
   /** The kernel makes a change that tightens at once, and one that loosens only when this call has been confirmed. */
   async function change(call: ToolCall, modes: Modes, name: string, input: JsonObject, preview: string): Promise<unknown> {
     if (call.resumed && call.resumed.answer.decision !== 'allow')
@@ -18,14 +29,23 @@ export default definePlugin<'turns'>(({ turns }) => {
     tools: {
       enter_plan: (input: JsonObject, call) => change(call, { planMode: true }, 'modes_enter_plan', input, ''),
       exit_plan: (input: { plan: string }, call) =>
-        change(call, { planMode: false }, 'modes_exit_plan', input, `Approve this plan, and leave plan mode:\n\n${input.plan}`),
+        change(
+          call,
+          { planMode: false },
+          'modes_exit_plan',
+          input,
+          `${said(call, 'Approve this plan, and leave plan mode:')}\n\n${input.plan}`,
+        ),
       change: (input: { mode: PermissionMode }, call) =>
         change(
           call,
           { permissionMode: input.mode },
           'modes_change',
           input,
-          `Change this session's permission mode to ${input.mode}, which asks you less.`,
+          said(call, "Change this session's permission mode to “{mode}”, which asks you less.").replace(
+            '{mode}',
+            said(call, NAMES[input.mode]),
+          ),
         ),
     },
   };

@@ -27,6 +27,7 @@ export type Used = Pick<
   | 'turns'
   | 'policy'
   | 'settings'
+  | 'secrets'
   | 'redaction'
   | 'audit'
   | 'log'

@@ -14,15 +14,24 @@ const shown = ({
   warnings,
   allowedTools,
   isUserInvocable,
+  isModelInvocable,
 }: Held): object & { name: string } =>
-  Object.assign({ name }, { description, source, version, files, warnings, allowedTools, isUserInvocable });
+  Object.assign({ name }, { description, source, version, files, warnings, allowedTools, isUserInvocable, isModelInvocable });
 
 /** The same routes serve the organisation's skills and, under /api/me, a member's own. */
-export function skillRoutes({ database, snapshots, audit, policy, callers }: Used, library: Library): Handlers['routes'] {
+export function skillRoutes(
+  { database, snapshots, audit, policy, callers, secrets, redaction }: Used,
+  library: Library,
+): Handlers['routes'] {
   function ownerOf(request: RouteRequest): Omit<Version, 'name' | 'version'> {
     const member = request.params.org ? null : request.caller.member;
     return { org: request.org.id, owner: member ?? request.org.id, member };
   }
+
+  const inUse = async (request: RouteRequest): Promise<readonly Held[]> =>
+    request.params.org
+      ? [...(await library.shared(request)).values()]
+      : library.of((await callers.rights(request.caller))!, 'web');
 
   async function save(request: RouteRequest, skill: ParsedSkill, files: ReadonlyMap<string, string>): Promise<object> {
     const [whose, { name, warnings }] = [ownerOf(request), skill];
@@ -48,9 +57,7 @@ export function skillRoutes({ database, snapshots, audit, policy, callers }: Use
 
   const routes: NonNullable<Handlers['routes']> = {
     async list(request) {
-      const skills = request.params.org
-        ? [...(await library.shared(request)).values()]
-        : await library.of((await callers.rights(request.caller))!, 'web');
+      const skills = await inUse(request);
       return {
         ...pageByName(skills.map(shown), request.page, ({ name }) => name),
         problems: request.params.org ? [...library.problems.values()] : undefined,
@@ -78,6 +85,18 @@ export function skillRoutes({ database, snapshots, audit, policy, callers }: Use
         },
         files,
       );
+    },
+
+    async read(request) {
+      const { org, params, query } = request;
+      const skill = (await inUse(request)).find(({ name }) => name === params.name);
+      if (!skill) throw notFound('skill');
+      // A skill that nobody can start is what a hook judges members by.
+      if (!params.org && skill.source !== 'member' && !skill.isModelInvocable && !skill.isUserInvocable)
+        throw new Problem(403, 'forbidden', 'Only those who manage skills may read this one.');
+      const text = query.file === undefined ? skill.body : await skill.read(query.file);
+      if (text === undefined) throw notFound('text file in that skill');
+      return { text: redaction.within(org.id, await secrets.of(org.id))(text) };
     },
 
     async versions(request) {

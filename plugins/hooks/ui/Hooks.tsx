@@ -1,0 +1,63 @@
+import { ArrowLeftOutlined } from '@ant-design/icons';
+import { Button } from 'antd';
+import { ActionButton, Empty, Loaded, Page, Section, api, useAll, type PageProps } from 'ffai-agent/sdk/ui';
+import { useState, type ReactNode } from 'react';
+import { Editor } from './Editor.tsx';
+import type { Hook, Owner } from './hook.ts';
+import { HookList } from './HookList.tsx';
+import { Runs } from './Runs.tsx';
+import { SecretDialog } from './SecretDialog.tsx';
+import { t } from './text.ts';
+import { Trial } from './Trial.tsx';
+
+/** `rest` is empty, `new` or `edit/NAME`. */
+export function Hooks({ owner, rest, go }: PageProps & { owner: Owner }): ReactNode {
+  const [hooks, [secret, setSecret]] = [useAll<Hook>(`${owner.base}/hooks`), useState<string>()];
+  if (!rest) return <HookList owner={owner} hooks={hooks} />;
+  const hook = hooks.data?.find(({ name }) => rest === `edit/${name}`);
+  const path = `${owner.base}/hooks/${hook?.name}`;
+
+  async function save(name: string, definition: object): Promise<void> {
+    const saved = await api.request<{ secret?: string }>('PUT', `${owner.base}/hooks/${name}`, definition);
+    setSecret(saved.secret);
+    await hooks.reload();
+    if (!hook) go(`edit/${name}`);
+  }
+
+  const actions = (
+    <>
+      <Button href={owner.home} icon={<ArrowLeftOutlined aria-hidden />}>
+        {t('All hooks')}
+      </Button>
+      {hook && (
+        <ActionButton
+          danger
+          confirm={t('Delete the hook {{name}}?', { name: hook.name })}
+          consequence={t('It stops running at once, and the record of its runs is deleted.')}
+          done={t('Deleted')}
+          run={() => api.request('DELETE', path).then(() => go(''))}
+        >
+          {t('Delete')}
+        </ActionButton>
+      )}
+    </>
+  );
+  return (
+    <Page title={rest === 'new' ? t('New hook') : (hook?.name ?? t('Hooks'))} actions={actions}>
+      <Loaded from={hooks}>
+        {(all) =>
+          hook || rest === 'new' ? (
+            <Section title={t('Definition')}>
+              <Editor key={hook?.updatedAt} owner={owner} hook={hook} taken={all.map(({ name }) => name)} save={save} />
+            </Section>
+          ) : (
+            <Empty title={t('It does not exist, or has been deleted.')} />
+          )
+        }
+      </Loaded>
+      {hook && <Trial key={`${hook.name} ${hook.event}`} hook={hook} path={path} />}
+      {hook && <Runs path={path} isOrg={owner.isOrg} />}
+      {secret && <SecretDialog secret={secret} close={() => setSecret(undefined)} />}
+    </Page>
+  );
+}
