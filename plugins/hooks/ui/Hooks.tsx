@@ -5,6 +5,7 @@ import { useState, type ReactNode } from 'react';
 import { Editor } from './Editor.tsx';
 import type { Hook, Owner } from './hook.ts';
 import { HookList } from './HookList.tsx';
+import './hooks.css';
 import { Runs } from './Runs.tsx';
 import { SecretDialog } from './SecretDialog.tsx';
 import { t } from './text.ts';
@@ -47,15 +48,17 @@ export function Hooks({ owner, rest, go }: PageProps & { owner: Owner }): ReactN
       <Loaded from={hooks}>
         {(all) =>
           hook || rest === 'new' ? (
-            <Section title={t('Definition')}>
-              <Editor key={hook?.updatedAt} owner={owner} hook={hook} taken={all.map(({ name }) => name)} save={save} />
-            </Section>
+            <div className="hook-bench">
+              <Section title={t('Definition')}>
+                <Editor key={hook?.updatedAt} owner={owner} hook={hook} taken={all.map(({ name }) => name)} save={save} />
+              </Section>
+              {hook && <Trial key={`${hook.name} ${hook.event}`} hook={hook} path={path} />}
+            </div>
           ) : (
             <Empty title={t('It does not exist, or has been deleted.')} />
           )
         }
       </Loaded>
-      {hook && <Trial key={`${hook.name} ${hook.event}`} hook={hook} path={path} />}
       {hook && <Runs path={path} isOrg={owner.isOrg} />}
       {secret && <SecretDialog secret={secret} close={() => setSecret(undefined)} />}
     </Page>

@@ -58,7 +58,7 @@ export function SkillPage({ owner, skills, name, leave }: Props): ReactNode {
               ) : (
                 <Empty title={t('Only those who manage skills may read this one.')} />
               )}
-              {isOwned && <Versions path={path} />}
+              {isOwned && <Versions path={path} refresh={skills.reload} />}
             </>
           ) : (
             <Empty title={t('It does not exist, or has been deleted.')} />

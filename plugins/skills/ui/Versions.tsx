@@ -9,7 +9,8 @@ interface Version {
   body: string;
 }
 
-export function Versions({ path }: { path: string }): ReactNode {
+/** `refresh` comes first after a restore, so that no file is asked for that the version lacks. */
+export function Versions({ path, refresh }: { path: string; refresh(): Promise<unknown> }): ReactNode {
   const read = useApi<{ versions: Version[] }>(path);
   return (
     <Section title={t('Versions')} description={t('The last ten are kept.')}>
@@ -37,7 +38,7 @@ export function Versions({ path }: { path: string }): ReactNode {
                   confirm={t('Restore version {{version}}?', { version })}
                   consequence={t('It is saved as a new version, and applies at once.')}
                   done={t('Restored')}
-                  run={() => api.request('POST', `${path}/restore`, { version })}
+                  run={() => api.request('POST', `${path}/restore`, { version }).then(refresh)}
                 >
                   {t('Restore')}
                 </ActionButton>
