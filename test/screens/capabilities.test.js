@@ -328,6 +328,7 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
     await client.request('PATCH', '/api/me', { language: 'zh-CN' });
     const { commands } = await client.request('GET', '/api/commands');
     assert.match(commands.find(({ name }) => name === 'compact').description, /^总结/);
+    lab.model.script('A summary.');
     const replies = {
       '/help': /\/reset: 让助手忘记/,
       '/nothing': /没有 \/nothing 这个命令/,
