@@ -11,18 +11,21 @@ const folderOf = (path) => path.split(/[\\/]/).slice(0, 2).join('/');
 const stringsIn = (value) => (typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn));
 const blanksIn = (text) => String(text.match(/\{+\w+\}+/g)?.sort());
 
-function textsIn(path) {
+/** What a screen passes to `t`, or with `isAny` every string. */
+function textsIn(path, isAny) {
   const texts = [];
   (function visit(node) {
     if (ts.isCallExpression(node) && node.expression.text === 't' && ts.isStringLiteralLike(node.arguments[0]))
       texts.push(node.arguments[0].text);
+    if (isAny && ts.isStringLiteralLike(node)) texts.push(node.text);
     ts.forEachChild(node, visit);
   })(ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest));
   return texts;
 }
 
 const screens = sources().filter((path) => /[\\/]ui[\\/].*\.tsx?$/.test(path));
-const [common, everywhere] = [jsonAt(`${KIT}/locales/zh.json`), screens.flatMap(textsIn)];
+const code = sources().filter((path) => path.endsWith('.ts') && !screens.includes(path));
+const [common, everywhere] = [jsonAt(`${KIT}/locales/zh.json`), screens.flatMap((path) => textsIn(path))];
 const faults = [
   ...new Set(
     sources()
@@ -33,12 +36,13 @@ const faults = [
 ].flatMap((folder) => {
   const [file, manifest] = [`${folder}/locales/zh.json`, jsonAt(`${folder}/plugin.json`)];
   const [zh, { pages = {}, tools = {} } = {}] = [jsonAt(file), manifest.contributes];
-  const shown = screens.filter((path) => folderOf(path) === folder).flatMap(textsIn);
+  const shown = screens.filter((path) => folderOf(path) === folder).flatMap((path) => textsIn(path));
+  const inCode = code.filter((path) => folderOf(path) === folder).flatMap((path) => textsIn(path, true));
   const served = [
     ...Object.values(pages).map(({ title }) => title),
     ...Object.values(tools).map(({ preview }) => preview),
   ].filter(Boolean);
-  const known = new Set([...(folder === KIT ? everywhere : shown), ...stringsIn(manifest)]);
+  const known = new Set([...(folder === KIT ? everywhere : shown), ...stringsIn(manifest), ...inCode]);
   return [
     ...[...shown.filter((text) => !common[text]), ...served]
       .filter((text) => !zh[text])

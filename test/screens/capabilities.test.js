@@ -9,7 +9,6 @@ import { startApi, usePeer } from '../support/peers.js';
 import { pluginFolder } from '../support/plugins.js';
 
 const PHONE = { colorScheme: 'dark', viewport: { width: 375, height: 900 } };
-const MOVING = { reducedMotion: 'no-preference' };
 const file = (name, content) => ({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) });
 const skill = (body, more = '') =>
   `---\nname: expenses\ndescription: Checks an expense claim against the travel policy.\n${more}---\n${body}`;
@@ -76,7 +75,7 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
   }
 
   it('write a hook, try it, switch it on and see it fail; and keep a webhook through changes', async () => {
-    const page = await open('/admin/hooks', MOVING);
+    const page = await open('/admin/hooks');
     await link(page, 'New hook').click();
     await field(page, 'Name').fill('large-amounts');
     await field(page, 'Only for calls that match').fill('lab_*');
@@ -143,7 +142,7 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
   });
 
   it("upload, read, restore and delete a skill, and show a member the organisation's", async () => {
-    const page = await open('/admin/skills', MOVING);
+    const page = await open('/admin/skills');
     const upload = (...given) => page.locator('.page input[type=file]').setInputFiles(file(...given));
     page.expects(400);
     await upload('notes.zip', zipSync({ 'notes.txt': strToU8('Notes.') }));
@@ -191,7 +190,7 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
   it('add documents for some readers, search them, and cite them as text', async () => {
     await lab.admin('PUT', '/plugins/knowledge', { enabled: true });
     const { id } = await lab.admin('POST', '/departments', { name: 'Finance' });
-    const page = await open('/admin/knowledge', MOVING);
+    const page = await open('/admin/knowledge');
     const handbook =
       '# Leave\n\n## Annual\n\nUp to five days of annual leave carry over. <b>Ask first.</b>\n\n## Sick\n\nSick leave needs a note after three days.';
     await page.locator('.page input[type=file]').setInputFiles([file('old.doc', 'Old.'), file('handbook.md', handbook)]);
@@ -225,8 +224,6 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
     const chinese = await inChinese(lab.member, ['knowledge', '/admin/knowledge', 'handbook.md']);
     for (const [name, each] of Object.entries({ citations: page, 'citations-zh': chinese })) {
       lab.model.script(calls(['knowledge_search', { query: 'annual leave' }]), 'Five days carry over.');
-      // The conversation asks for a transcript, which the server does not serve.
-      each.expects(404);
       await each.go('/');
       await each.say('How much leave carries over?');
       await each.shows('Five days carry over.');
