@@ -179,4 +179,6 @@ export interface Points {
   };
   /** `cron` has five fields, in UTC. A job can run again after a crash. */
   jobs: { spec: { description: string; cron?: string }; handler: (data: never) => Awaitable<void> };
+  /** The organisations that the same person is known to belong to, each with the address at which they sign in. */
+  memberships: { spec: DescribedSpec; handler: (caller: Caller) => Promise<{ id: string; name: string; url: string }[]> };
 }

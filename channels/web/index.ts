@@ -5,8 +5,8 @@ import { routesFor } from './routes.ts';
 export default definePlugin<'turns' | 'sessions' | 'http' | 'identity' | 'directory' | 'files'>((services) => {
   const { http, identity, directory } = services;
   // In the fragment, which a browser sends to no server and no proxy logs.
-  const linkFor = async (member?: Caller): Promise<string> =>
-    `${http.url}/#link=${await identity.createLink(member, 'operator')}`;
+  const linkTo = (token: string): string => `${http.url}/#link=${token}`;
+  const linkFor = async (member?: Caller): Promise<string> => linkTo(await identity.createLink(member, 'operator'));
 
   return {
     routes: {
@@ -20,7 +20,10 @@ export default definePlugin<'turns' | 'sessions' | 'http' | 'identity' | 'direct
       },
     },
     cli: {
-      async link({ args: [email], print }) {
+      async link({ args: [email], options, print }) {
+        if (options.operator && email)
+          throw new Error('The operator is not a member. Give an email address or --operator, not both.');
+        if (options.operator) return print(linkTo(await identity.createOperatorLink()));
         const members = !email && (await directory.isEmpty()) ? [undefined] : await directory.memberships(email);
         if (members.length === 0)
           throw new Error(

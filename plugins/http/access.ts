@@ -41,7 +41,7 @@ export async function authorise(
   if (!access.some((who) => admits(principal, who))) {
     const needed = access.map((who) =>
       who === 'operator'
-        ? "the operator's key"
+        ? "the operator's key or sign-in"
         : who === 'member'
           ? "a member's key with the scope chat"
           : `the permission ${who}`,

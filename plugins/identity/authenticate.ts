@@ -1,14 +1,9 @@
-import { timingSafeEqual } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
-import { parse } from 'cookie';
-import { holds, type Fragment, type Identity } from 'ffai-agent/sdk';
+import { holds, type Fragment, type Identity, type MemberPrincipal } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
+import { cookieIn } from './cookies.ts';
 import { hashOf, isLive, ownerOf, type Used } from './credentials.ts';
 import { Credentials, type Credential } from './entities.ts';
-
-export const COOKIE = 'ffai_session';
-
-export const cookieIn = ({ headers }: IncomingMessage): string | undefined => parse(headers.cookie ?? '')[COOKIE];
+import type { Operator } from './operator.ts';
 
 /** A key's last use is written at most this often. */
 const USE_EVERY_MS = 600_000;
@@ -19,12 +14,12 @@ const USED: Fragment = {
   write: 'update credentials set last_used_at = now() where hash = any (array(select hash from $rows r))',
 };
 
-export function authenticator(used: Used): Identity['authenticate'] {
-  const { database, snapshots, settings, log } = used;
-  const { FFAI_OPERATOR_KEY: operatorKey } = settings.env;
-  if (operatorKey && operatorKey.length < 32)
-    throw new Error('FFAI_OPERATOR_KEY must have 32 characters or more. `openssl rand -hex 32` makes one.');
-  const operatorHash = operatorKey && Buffer.from(hashOf(operatorKey));
+export interface Authenticator extends Pick<Identity, 'authenticate'> {
+  memberBy(hash: string, by: MemberPrincipal['by']): Promise<MemberPrincipal | undefined>;
+}
+
+export function authenticator(used: Used, operator: Operator): Authenticator {
+  const { database, snapshots, log } = used;
 
   /** A credential is trusted for as long as the version of its organisation under which it was read. */
   const known = new LRUCache<string, { credential: Credential; version: number }>({ max: 50_000 });
@@ -42,13 +37,7 @@ export function authenticator(used: Used): Identity['authenticate'] {
     return credential;
   }
 
-  return async (request) => {
-    const { authorization } = request.headers;
-    const by = authorization === undefined ? 'cookie' : 'key';
-    const token = authorization === undefined ? cookieIn(request) : /^Bearer +(\S+)$/i.exec(authorization)?.[1];
-    if (!token) return undefined;
-    const hash = hashOf(token);
-    if (by === 'key' && operatorHash && timingSafeEqual(Buffer.from(hash), operatorHash)) return { kind: 'operator' };
+  const memberBy: Authenticator['memberBy'] = async (hash, by) => {
     const credential = await find(hash);
     const rights = isLive(credential, by) ? await ownerOf(used, credential) : undefined;
     if (!rights) return undefined;
@@ -63,5 +52,19 @@ export function authenticator(used: Used): Identity['authenticate'] {
       ? { ...rights.member, permissions: scopes.filter((scope) => holds(rights.member, scope)) }
       : rights.member;
     return { kind: 'member', by, org: rights.org, member, scopes: scopes ?? undefined, expiresAt: expiresAt ?? undefined };
+  };
+
+  return {
+    memberBy,
+    async authenticate(request) {
+      const { authorization, 'ffai-as': role } = request.headers;
+      if (authorization === undefined && role === 'operator')
+        return (await operator.isSignedIn(request)) ? { kind: 'operator' } : undefined;
+      const by = authorization === undefined ? 'cookie' : 'key';
+      const token = authorization === undefined ? cookieIn(request, 'member') : /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+      if (!token) return undefined;
+      const hash = hashOf(token);
+      return by === 'key' && operator.hasKeyHash(hash) ? { kind: 'operator' } : memberBy(hash, by);
+    },
   };
 }

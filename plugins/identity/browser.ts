@@ -1,78 +1,78 @@
-// Browser sessions, and the one-time links that start them.
-import type { ServerResponse } from 'node:http';
-import { serialize } from 'cookie';
-import { Problem, notFound } from 'ffai-agent/sdk';
-import type { Handlers, Identity, MemberChange, Rights } from 'ffai-agent/sdk';
-import { COOKIE, cookieIn } from './authenticate.ts';
-import { LIFETIME_MS, hashOf, isLive, issue, markOf, ownerOf, type Used } from './credentials.ts';
+// The sessions that one browser holds as a member: the one in use, and one in each other organisation that it signed in to.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Problem, type Identity, type Rights } from 'ffai-agent/sdk';
+import type { Authenticator } from './authenticate.ts';
+import { cookieIn, setCookie } from './cookies.ts';
+import { hashOf, issue, type Used } from './credentials.ts';
 import { Credentials } from './entities.ts';
 
-export function browserSessions(
-  used: Used,
-  attempt: Identity['attempt'],
-): Pick<Identity, 'signIn' | 'createLink'> & { routes: Handlers['routes'] } {
-  const { database, snapshots, callers, directory, audit, settings } = used;
+const MOST_HELD = 20;
 
-  function setCookie(response: ServerResponse, token: string, maxAge: number): void {
-    const secure = settings.env.FFAI_PUBLIC_URL?.startsWith('https:');
-    response.appendHeader('set-cookie', serialize(COOKIE, token, { httpOnly: true, sameSite: 'lax', path: '/', secure, maxAge }));
+type Held = Rights & { token: string };
+
+export interface Browser extends Pick<Identity, 'signIn'> {
+  /** The one in use comes first. */
+  held(request: IncomingMessage): Promise<Held[]>;
+  switchTo(org: string, response: ServerResponse): Promise<void>;
+  signOut(response: ServerResponse): Promise<void>;
+}
+
+export function browserSessions(used: Used, { memberBy }: Authenticator): Browser {
+  const { database, snapshots, directory, audit } = used;
+
+  async function liveIn(request: IncomingMessage): Promise<Held[]> {
+    const tokens = [cookieIn(request, 'member'), ...(cookieIn(request, 'others')?.split('.', MOST_HELD) ?? [])];
+    const found = await Promise.all(
+      [...new Set(tokens)].map(async (token) => {
+        const rights = token && (await memberBy(hashOf(token), 'cookie'));
+        return rights ? [{ ...rights, token }] : [];
+      }),
+    );
+    return found.flat();
   }
 
-  const signIn: Identity['signIn'] = async (rights, by, response) => {
-    const [org, member] = [rights.org.id, rights.member.id];
-    const { token } = await database.scoped(org).transaction(async (store) => {
-      await directory.markJoined({ org, member }, store);
-      await store.table(Credentials).delete({ member, kind: 'link' });
-      await audit.append({ org, actor: `member:${member}`, type: 'member.signed_in', payload: { by } }, store);
-      return issue(store, 'cookie', rights);
-    });
-    setCookie(response, token, LIFETIME_MS.cookie! / 1000);
-  };
+  /** A browser that looks signed out holds nothing, or the next person to sign in there would inherit the rest. */
+  async function held(request: IncomingMessage): Promise<Held[]> {
+    const live = await liveIn(request);
+    return live[0]?.token === cookieIn(request, 'member') ? live : [];
+  }
 
-  async function spendLink(token: string, profile: MemberChange): Promise<Rights> {
-    const spent = await database.unscoped().transaction(async (store) => {
-      const link = await store.table(Credentials).findOne({ hash: hashOf(token) });
-      if (!isLive(link, 'link') || (await store.table(Credentials).delete({ hash: link.hash })) === 0) return undefined;
-      return { ...link, ...(!link.org && (await directory.found(profile, store))) };
-    });
-    const rights = spent?.org ? await ownerOf(used, spent) : undefined;
-    if (!rights || (spent!.name !== null && spent!.name !== markOf(rights)))
-      throw new Problem(
-        401,
-        'link_invalid',
-        'This link has been used or has expired. Ask an admin or the operator for a new one.',
-      );
-    return rights;
+  /** Leaves the browser with these sessions, and ends any other that it had. */
+  async function keep(kept: readonly Held[], response: ServerResponse): Promise<void> {
+    const tokens = kept.slice(0, MOST_HELD).map(({ token }) => token);
+    for (const { org, member, token } of await liveIn(response.req)) {
+      if (tokens.includes(token)) continue;
+      await snapshots.change(org.id, database.scoped(org.id), async (store) => {
+        await store.table(Credentials).delete({ hash: hashOf(token), kind: 'cookie' });
+        await audit.append({ org: org.id, actor: `member:${member.id}`, type: 'member.signed_out', payload: {} }, store);
+      });
+    }
+    setCookie(used, response, 'member', tokens[0] ?? '');
+    setCookie(used, response, 'others', tokens.slice(1).join('.'));
   }
 
   return {
-    signIn,
+    held,
 
-    /** A new link ends the member's earlier ones, unless it is one that anybody could have asked for. */
-    async createLink(caller, actor) {
-      const owner = caller && (await callers.rights(caller));
-      if (caller && owner?.member.kind !== 'person') throw notFound('member');
-      return database.unscoped().transaction(async (store) => {
-        if (caller && actor !== 'system') await store.table(Credentials).delete({ member: caller.member, kind: 'link' });
-        if (caller)
-          await audit.append({ org: caller.org, actor, type: 'link.created', payload: { member: caller.member } }, store);
-        return (await issue(store, 'link', owner, { name: owner && markOf(owner) })).token;
+    async signIn(rights, by, response) {
+      const [org, member] = [rights.org.id, rights.member.id];
+      const { token } = await database.scoped(org).transaction(async (store) => {
+        await directory.markJoined({ org, member }, store);
+        await store.table(Credentials).delete({ member, kind: 'link' });
+        await audit.append({ org, actor: `member:${member}`, type: 'member.signed_in', payload: { by } }, store);
+        return issue(store, 'cookie', rights);
       });
+      await keep([{ ...rights, token }, ...(await held(response.req)).filter((other) => other.org.id !== org)], response);
     },
 
-    routes: {
-      async signIn({ body, response, address }) {
-        const { token, ...profile } = await body<{ token: string }>();
-        await signIn(await attempt(address, () => spendLink(token, profile)), 'link', response);
-      },
-
-      async signOut({ caller: { org }, actor, raw, response }) {
-        await snapshots.change(org, database.scoped(org), async (store) => {
-          await store.table(Credentials).delete({ hash: hashOf(cookieIn(raw) ?? ''), kind: 'cookie' });
-          await audit.append({ org, actor, type: 'member.signed_out', payload: {} }, store);
-        });
-        setCookie(response, '', 0);
-      },
+    async switchTo(org, response) {
+      const sessions = await held(response.req);
+      const wanted = sessions.find((session) => session.org.id === org.toLowerCase());
+      if (!wanted)
+        throw new Problem(404, 'not_signed_in', 'This browser is not signed in to that organisation. Sign in there first.');
+      await keep([wanted, ...sessions.filter((session) => session !== wanted)], response);
     },
+
+    signOut: (response) => keep([], response),
   };
 }

@@ -7,26 +7,34 @@ export type Used = Pick<
   'database' | 'snapshots' | 'callers' | 'directory' | 'audit' | 'settings' | 'contributions' | 'log'
 >;
 
-const DAY_MS = 24 * 3_600_000;
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
 export const LIFETIME_MS: Record<Credential['kind'], number | undefined> = {
   key: undefined,
   cookie: 14 * DAY_MS,
   link: 3 * DAY_MS,
+  operator: 12 * HOUR_MS,
+  operator_link: HOUR_MS,
 };
 
 export const hashOf = (token: string): string => hash('sha256', token);
 
-export const isLive = (credential: Credential | undefined, kind: Credential['kind']): credential is Credential =>
-  credential?.kind === kind && (credential.expiresAt === null || credential.expiresAt.getTime() > Date.now());
+export const isLive = (credential: Credential | undefined, ...kinds: Credential['kind'][]): credential is Credential =>
+  credential !== undefined &&
+  kinds.includes(credential.kind) &&
+  (credential.expiresAt === null || credential.expiresAt.getTime() > Date.now());
 
-/** Returns the token, which is never stored. Its prefix lets redaction know it. */
+/** Its prefix lets redaction know it. */
+export const newToken = (): string => `ffai_key_${randomBytes(32).toString('base64url')}`;
+
+/** Returns the token, which is never stored. */
 export async function issue(
   store: Store,
   kind: Credential['kind'],
   owner: Rights | undefined,
-  terms: Partial<Pick<Credential, 'name' | 'scopes' | 'expiresAt'>> = {},
+  terms: Partial<Pick<Credential, 'name' | 'scopes' | 'expiresAt'> & { token: string }> = {},
 ): Promise<{ id: string; token: string }> {
-  const [id, token, lifetime] = [randomUUID(), `ffai_key_${randomBytes(32).toString('base64url')}`, LIFETIME_MS[kind]];
+  const [id, token, lifetime] = [randomUUID(), terms.token ?? newToken(), LIFETIME_MS[kind]];
   const { name = null, scopes = null, expiresAt = lifetime === undefined ? null : new Date(Date.now() + lifetime) } = terms;
   const whose = { org: owner?.org.id ?? null, member: owner?.member.id ?? null, generation: owner?.member.generation ?? 0 };
   await store

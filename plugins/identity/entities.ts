@@ -3,8 +3,8 @@ import { defineEntity } from 'ffai-agent/sdk';
 export interface Credential {
   hash: string;
   id: string;
-  kind: 'key' | 'cookie' | 'link';
-  /** Both are null on the link for the first admin, who does not exist yet. */
+  kind: 'key' | 'cookie' | 'link' | 'operator' | 'operator_link';
+  /** Both are null on the operator's, and on the link for the first admin, who does not exist yet. */
   org: string | null;
   member: string | null;
   generation: number;

@@ -5,22 +5,17 @@ import { browserSessions } from './browser.ts';
 import type { Used } from './credentials.ts';
 import { Credentials } from './entities.ts';
 import { keyRoutes } from './keys.ts';
+import { linkMakers } from './links.ts';
+import { operatorOf } from './operator.ts';
+import { signInRoutes } from './sign-in.ts';
 
 export default definePlugin<keyof Used>((used) => {
-  const attempt = attemptsIn(used.database);
-  const { routes, ...browser } = browserSessions(used, attempt);
-  const authenticate = authenticator(used);
+  const [attempt, operator] = [attemptsIn(used.database), operatorOf(used)];
+  const checks = authenticator(used, operator);
+  const browser = browserSessions(used, checks);
   return {
-    services: { identity: { authenticate, attempt, ...browser } },
-    routes: {
-      ...routes,
-      ...keyRoutes(used),
-      async signIns({ raw }) {
-        const who = await authenticate(raw);
-        const me = who?.kind === 'member' ? { org: { id: who.org.id, name: who.org.name }, member: who.member } : undefined;
-        return { me, operator: who?.kind === 'operator', others: [] };
-      },
-    },
+    services: { identity: { authenticate: checks.authenticate, attempt, signIn: browser.signIn, ...linkMakers(used) } },
+    routes: { ...signInRoutes(used, browser, operator, attempt), ...keyRoutes(used) },
     jobs: {
       async purge() {
         const store = used.database.unscoped();

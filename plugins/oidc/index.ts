@@ -1,6 +1,6 @@
 import { parse, serialize } from 'cookie';
 import { Problem, definePlugin, isProblem, isUuid, notFound, resolveConfig, seal, unseal } from 'ffai-agent/sdk';
-import type { Org, RouteRequest } from 'ffai-agent/sdk';
+import type { Caller, Org, RouteRequest } from 'ffai-agent/sdk';
 import { Identities } from './entities.ts';
 import { memberFor, personIn } from './people.ts';
 import { providersOn, type Checks, type Config } from './provider.ts';
@@ -35,6 +35,7 @@ export default definePlugin<
   const providers = providersOn(egress, () => http.url + CALLBACK);
   const cookie = (value: string, maxAge: number): string =>
     serialize(COOKIE, value, { httpOnly: true, sameSite: 'lax', path: CALLBACK, secure: http.url.startsWith('https:'), maxAge });
+  const signInUrl = ({ id }: Org): string => `${http.url}/api/sign-in/oidc/${id}`;
   const redirect = ({ response }: RouteRequest, location: string): void => void response.writeHead(303, { location }).end();
 
   async function configOf(org: Org | undefined): Promise<Config> {
@@ -99,7 +100,20 @@ export default definePlugin<
         redirect(request, `${http.url}/#problem=${error.code}`);
       });
 
+  async function organisationsOf({ member }: Caller): Promise<{ id: string; name: string; url: string }[]> {
+    const sql = 'select distinct b.org, b.member from identities a join identities b using (issuer, subject) where a.member = $1';
+    const found = await Promise.all(
+      (await database.unscoped().query<Caller>(sql, [member])).map(async (other) => callers.rights(other)),
+    );
+    return found.flatMap((rights) =>
+      rights && settings.plugin.isOn({ org: rights.org })
+        ? [{ id: rights.org.id, name: rights.org.name, url: signInUrl(rights.org) }]
+        : [],
+    );
+  }
+
   return {
+    memberships: { sameAccount: organisationsOf },
     routes: {
       begin: forPeople(async (request) => begin(request, await orgs.get(request.params.organisation!))),
       finish: forPeople((request) => identity.attempt(request.address, () => finish(request))),
@@ -112,7 +126,7 @@ export default definePlugin<
 
       async check({ org }) {
         await providers.begin(await configOf(org));
-        return { signInUrl: `${http.url}/api/sign-in/oidc/${org.id}`, redirectUri: http.url + CALLBACK };
+        return { signInUrl: signInUrl(org), redirectUri: http.url + CALLBACK };
       },
 
       unlink: ({ org: { id: org }, params: { id: member = '' }, actor }) =>
@@ -122,20 +136,9 @@ export default definePlugin<
           await audit.append({ org, actor, type: 'identity.unlinked', payload: { member } }, store);
         }),
 
-      async memberships({ caller }) {
-        const sql =
-          'select distinct b.org, b.member from identities a join identities b using (issuer, subject) where a.member = $1';
-        const found = await Promise.all(
-          (await database.unscoped().query<typeof caller>(sql, [caller.member])).map(async (other) => callers.rights(other)),
-        );
-        return {
-          organisations: found.flatMap((rights) =>
-            rights
-              ? [{ id: rights.org.id, name: rights.org.name, signInUrl: `${http.url}/api/sign-in/oidc/${rights.org.id}` }]
-              : [],
-          ),
-        };
-      },
+      memberships: async ({ caller }) => ({
+        organisations: (await organisationsOf(caller)).map(({ url, ...org }) => ({ ...org, signInUrl: url })),
+      }),
     },
   };
 });

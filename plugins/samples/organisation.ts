@@ -1,5 +1,5 @@
 // The sample organisation and its members. It is known by a row of its own, never by a name that a real one could have.
-import { defineEntity, isProblem, type Changer, type Member, type Services } from 'ffai-agent/sdk';
+import { Problem, defineEntity, isProblem, type Changer, type Member, type Services } from 'ffai-agent/sdk';
 
 export type Used = Pick<Services, 'database' | 'directory' | 'orgs' | 'callers' | 'identity' | 'http' | 'contributions'>;
 
@@ -43,7 +43,11 @@ export async function sampleMembers({ directory, callers }: Used, org: string): 
     ids.map(async (member, index) => {
       const rights = await callers.rights({ org, member });
       if (!rights)
-        throw new Error(`The sample organisation ${org} or its member ${PEOPLE[index]!.email} is suspended. Lift that first.`);
+        throw new Problem(
+          409,
+          'suspended',
+          `The sample organisation ${org} or its member ${PEOPLE[index]!.email} is suspended. Lift that first.`,
+        );
       return rights.member;
     }),
   );

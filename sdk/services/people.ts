@@ -82,11 +82,13 @@ export interface PluginChange {
 }
 
 export interface Identity {
-  /** From the bearer key or the cookie. Nothing when neither is valid. */
+  /** From the bearer key, or else the member's cookie, or with the header `ffai-as: operator` the operator's. Nothing if that is not valid. */
   authenticate(request: IncomingMessage): Awaitable<Principal | undefined>;
-  /** The token of a one-time sign-in link: for a member, or else for whoever will be the first admin. */
+  /** The token of a one-time sign-in link: for a member, or else for whoever will be the first admin, and so the operator too. */
   createLink(member: Caller | undefined, actor: Actor): Promise<string>;
-  /** Starts a browser session, and audits it. */
+  /** The token of a one-time link that signs in as the operator. Only for the command line. */
+  createOperatorLink(): Promise<string>;
+  /** Starts a browser session, and audits it. The browser keeps those that it has in other organisations. */
   signIn(rights: Rights, by: string, response: ServerResponse): Promise<void>;
   /** Runs a try at signing in. An address whose tries keep failing is refused with 429 for a while. `countsAlwaysAs` names a count of its own, which successes raise too. */
   attempt<T>(address: string, work: () => Promise<T>, options?: { countsAlwaysAs?: string }): Promise<T>;

@@ -130,6 +130,13 @@ describe('Sign-in with OpenID Connect', () => {
     await configure({ provision: true }, lab.as(elsewhere));
     assert.notEqual((await signIn({ sub: 'joined' }, go, start(elsewhere.caller.org))).id, id);
     assert.equal((await (await go(`${lab.server.url}/api/me/organisations`)).json()).organisations.length, 2);
+    const othersOf = async (visit) => (await (await visit(`${lab.server.url}/api/sign-in`)).json()).others;
+    const [fresh, name] = [browser(), 'Test organisation'];
+    await signIn({ sub: 'joined' }, fresh);
+    assert.deepEqual(await othersOf(go), [{ id: lab.member.caller.org, name }]);
+    assert.deepEqual(await othersOf(fresh), [{ id: elsewhere.caller.org, name, url: start(elsewhere.caller.org) }]);
+    await lab.as(elsewhere)('PUT', '/plugins/oidc', { enabled: false });
+    assert.deepEqual(await othersOf(fresh), []);
     await lab.admin('DELETE', `/members/${id}/oidc`);
     assert.equal(await signIn({ sub: 'joined' }), 'not_a_member');
   });
