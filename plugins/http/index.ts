@@ -39,6 +39,7 @@ export default definePlugin<'contributions' | 'identity' | 'orgs' | 'settings' |
     },
     routes: {
       health: () => ({ status: 'ok' }),
+      address: () => ({ url: url() }),
       openapi: () => openApiFor(services.contributions.list('routes'), version),
     },
     startup: {

@@ -2,10 +2,10 @@
 import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { CliCall, Handlers, LockEntry, Services } from 'ffai-agent/sdk';
+import type { CliCall, Handlers, Services } from 'ffai-agent/sdk';
 import { pack } from './archive.ts';
+import { notAdded, type Version, type Versions } from './versions.ts';
 
-export const CHANGED = 'packages.changed';
 const KEPT_VERSIONS = 5;
 
 const SAVE = `insert into packages (id, digest, runtime, grants, archive, position)
@@ -13,26 +13,12 @@ const SAVE = `insert into packages (id, digest, runtime, grants, archive, positi
 const PRUNE = `delete from packages where id = $1 and version not in
   (select version from packages where id = $1 order by version desc limit ${KEPT_VERSIONS})`;
 
-interface Version {
-  version: string;
-  digest: string;
-  runtime: LockEntry['runtime'];
-  grants: string[];
-}
-
-export function changesBy(services: Pick<Services, 'database' | 'bus' | 'contributions' | 'builder'>): Handlers['cli'] {
-  const { database, bus, contributions, builder } = services;
-  const query = <Row>(sql: string, ...values: unknown[]): Promise<Row[]> => database.unscoped().query<Row>(sql, values);
-  const versionsOf = (id: string): Promise<Version[]> =>
-    query('select version, digest, runtime, grants from packages where id = $1 order by version desc', id);
-  const drop = (version: string): Promise<unknown> => query('delete from packages where version = $1', version);
-  const notAdded = (id: string): Error =>
-    new Error(`No plugin "${id}" has been added. \`ffai plugin list\` shows those that have.`);
-
-  async function announce(): Promise<void> {
-    await contributions.reload();
-    bus.publish(CHANGED, null);
-  }
+export function changesBy(
+  services: Pick<Services, 'database' | 'contributions' | 'builder'>,
+  versions: Versions,
+): Handlers['cli'] {
+  const { database, contributions, builder } = services;
+  const { query, versionsOf, drop, announce, rollBack, remove } = versions;
 
   async function install({ args, options, cwd, print }: CliCall, isUpgrade: boolean): Promise<void> {
     const runtime = options.trust ? 'process' : 'isolate';
@@ -86,16 +72,11 @@ export function changesBy(services: Pick<Services, 'database' | 'bus' | 'contrib
     'plugin add': (call) => install(call, false),
     'plugin upgrade': (call) => install(call, true),
     async 'plugin rollback'({ args: [id], print }) {
-      const [current, earlier] = await versionsOf(id!);
-      if (!current) throw notAdded(id!);
-      if (!earlier) throw new Error(`${id} has no earlier version.`);
-      await drop(current.version);
-      await announce();
+      const earlier = await rollBack(id!);
       print(`${id} is back at digest ${earlier.digest}, as a ${earlier.runtime === 'process' ? 'trusted' : 'sandboxed'} plugin.`);
     },
     async 'plugin remove'({ args: [id], print }) {
-      if ((await query('delete from packages where id = $1 returning id', id)).length === 0) throw notAdded(id!);
-      await announce();
+      await remove(id!);
       print(`Removed ${id}. Its data and each organisation's settings for it stay, for when it is added again.`);
     },
   };

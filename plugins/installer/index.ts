@@ -1,11 +1,14 @@
 import { definePlugin, type CliCall } from 'ffai-agent/sdk';
-import { CHANGED, changesBy } from './changes.ts';
+import { changesBy } from './changes.ts';
 import { packagesIn } from './packages.ts';
+import { routesFor } from './routes.ts';
+import { CHANGED, versionsIn } from './versions.ts';
 
 const CHECK_EVERY_MS = 5000;
 
 export default definePlugin<'database' | 'bus' | 'contributions' | 'builder' | 'settings' | 'log'>((services) => {
   const { database, bus, contributions, log } = services;
+  const versions = versionsIn(services);
   let timer: NodeJS.Timeout | undefined;
   const reload = (): void =>
     void contributions.reload().catch((err: unknown) => log.warn({ err }, 'The installed plugins could not be listed.'));
@@ -36,7 +39,8 @@ export default definePlugin<'database' | 'bus' | 'contributions' | 'builder' | '
 
   return {
     services: { packages: packagesIn(services) },
-    cli: { ...changesBy(services), 'plugin list': list },
+    cli: { ...changesBy(services, versions), 'plugin list': list },
+    routes: routesFor(services, versions),
     startup: {
       async follow() {
         await database.migrate();

@@ -35,6 +35,8 @@ export default definePlugin<'directory' | 'identity' | 'notify' | 'http' | 'call
 
     return {
       routes: {
+        mail: () => ({ canMail: notify.canMail }),
+
         async invite(request) {
           const member = await request.body<NewMember>();
           return invite(

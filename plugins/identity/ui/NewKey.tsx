@@ -1,0 +1,55 @@
+import { Form, Input, Select } from 'antd';
+import { FormDialog, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import type { ReactNode } from 'react';
+import { t } from './text.ts';
+
+const DAY_MS = 86_400_000;
+const LIVES = [
+  ...[7, 30, 90, 365].map((days) => ({ value: days, label: t('In {{days}} days', { days }) })),
+  { value: 0, label: t('Never') },
+];
+
+export function NewKey({ path, onMade, close }: { path: string; onMade(key: string): void; close(): void }): ReactNode {
+  const { base, member, can } = useMe();
+  const described = useAll<{ name: string; description?: string }>(can('roles.manage') ? `${base}/permissions` : undefined).data;
+  const held =
+    described?.filter(({ name }) => can(name)) ?? member.permissions.filter((code) => code !== '*').map((name) => ({ name }));
+  const options = [{ name: 'chat', description: t('Your own sessions, with all their tools.') }, ...held];
+
+  async function save({ name, scopes, days }: { name: string; scopes: string[]; days: number }): Promise<void> {
+    const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : undefined;
+    const body = { name: name.trim(), scopes: scopes.length > 0 ? scopes : undefined, expiresAt };
+    onMade((await api.request<{ key: string }>('POST', path, body)).key);
+  }
+
+  return (
+    <FormDialog
+      title={t('New key')}
+      verb={t('Create')}
+      done=""
+      initial={{ scopes: ['chat'], days: 90 }}
+      save={save}
+      close={close}
+    >
+      <Form.Item name="name" label={t('Name')} rules={[{ required: true, whitespace: true }]}>
+        <Input autoFocus maxLength={200} placeholder={t('What will use it')} />
+      </Form.Item>
+      <Form.Item name="scopes" label={t('Scopes')} extra={t('With none, the key can do all that you may do.')}>
+        <Select
+          mode="multiple"
+          placeholder={t('All that you may do')}
+          options={options.map(({ name, ...rest }) => ({ value: name, label: name, ...rest }))}
+          optionRender={({ data }) => (
+            <>
+              {data.label}
+              {'description' in data && <div className="muted small plain-text">{data.description}</div>}
+            </>
+          )}
+        />
+      </Form.Item>
+      <Form.Item name="days" label={t('Expires')}>
+        <Select options={LIVES} />
+      </Form.Item>
+    </FormDialog>
+  );
+}
