@@ -50,7 +50,7 @@ describe('The first run', () => {
     assert.deepEqual([(await late.open(spare)).status, await late.state()], [401, NOBODY]);
 
     assert.equal((await browser.send('POST', '/api/demo')).status, 403);
-    for (const _run of [1, 2]) {
+    for (let runs = 0; runs < 2; runs++) {
       const { org } = (await browser.send('POST', '/api/demo', undefined, AS_OPERATOR)).body;
       assert.deepEqual(await browser.state(), { org, operator: true, others: [own] });
       assert.equal((await browser.send('GET', '/api/me')).body.member.name, 'Sample Admin');

@@ -4,6 +4,8 @@ import { useLab } from '../support/lab.js';
 import { describeWith } from '../support/needs.js';
 import { signInWith, startApi } from '../support/peers.js';
 import { pluginFolder, tool } from '../support/plugins.js';
+import { envOf, serve } from '../support/process.js';
+import { STORAGE } from '../support/storage.js';
 
 describeWith('Chromium', 'The screens for getting in', () => {
   const lab = useLab({ env: { FFAI_EGRESS_ALLOW: '127.0.0.1' } });
@@ -11,13 +13,26 @@ describeWith('Chromium', 'The screens for getting in', () => {
   const confirm = (page, name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
   const shownKey = (page) => page.getByText(/^ffai_key_/).textContent();
   const PHONE = { colorScheme: 'dark', viewport: { width: 375, height: 800 } };
-  let provider;
+  let provider, fresh;
   before(async () => {
     provider = await startApi();
     provider.url = `http://${provider.host}`;
     provider.answerWith(() => ({ issuer: provider.url, authorization_endpoint: `${provider.url}/authorize` }));
   });
-  after(() => provider.stop());
+  after(() => Promise.all([provider.stop(), fresh?.kill()]));
+
+  it('lead from the printed link into the demo, and back', async () => {
+    fresh = await serve(envOf(await STORAGE.embedded()));
+    const page = await visit(/http\S+#link=\S+/.exec(fresh.out)[0]);
+    await page.button('Open the demo').click();
+    await page.button(/Sample Admin/).waitFor();
+    await page.go('/setup');
+    await page.button('Open the demo').waitFor();
+    await page.go('/');
+    await page.button(/Sample Admin/).click();
+    await page.getByRole('menuitem', { name: 'My organisation' }).click();
+    await page.button(/My organisation/).waitFor();
+  });
 
   it('make a key, show it once and revoke it', async () => {
     const page = await open('/settings/keys');
@@ -104,6 +119,7 @@ describeWith('Chromium', 'The screens for getting in', () => {
     await page.button('Revoke').click();
     await confirm(page, 'Revoke');
     await page.shows('No token has been made here');
+    await page.locator('.figure', { hasText: 'Users1' }).waitFor();
     await assert.rejects(scim.request('GET', users), { status: 401 });
   });
 

@@ -9,7 +9,6 @@ export function peopleIn(text: string): { email: string; name?: string }[] {
     if (addresses.length !== 1) return words.map((word) => ({ email: word }));
     return [{ email: addresses[0]!, name: words.filter((word) => word !== addresses[0]).join(' ') || undefined }];
   });
-  return people.filter(
-    ({ email }, index) => people.findIndex((other) => other.email.toLowerCase() === email.toLowerCase()) === index,
-  );
+  const seen = new Set<string>();
+  return people.filter(({ email }) => !seen.has(email.toLowerCase()) && seen.add(email.toLowerCase()));
 }

@@ -35,7 +35,9 @@ export function ProviderForm({ config, save }: { config: Config; save(config: Co
         name="issuer"
         label={t('Issuer')}
         rules={REQUIRED}
-        extra={t('An https address, such as https://login.microsoftonline.com/TENANT/v2.0.')}
+        extra={
+          <span className="plain-text">{t('An https address, such as https://login.microsoftonline.com/TENANT/v2.0.')}</span>
+        }
       >
         <Input />
       </Form.Item>
@@ -49,6 +51,8 @@ export function ProviderForm({ config, save }: { config: Config; save(config: Co
             placeholder={config.clientSecret && t('Leave empty to keep the saved one')}
           />
         </Form.Item>
+      </div>
+      <div className="columns">
         <Form.Item name="scopes" label={t('Scopes')} rules={REQUIRED}>
           <Input />
         </Form.Item>
