@@ -23,7 +23,7 @@ describeWith('Chromium', 'The screens for getting in', () => {
 
   it('lead from the printed link into the demo, and back', async () => {
     fresh = await serve(envOf(await STORAGE.embedded()));
-    const page = await visit(/http\S+#link=\S+/.exec(fresh.out)[0]);
+    const page = await visit(/http\S+#link=\S+/.exec(fresh.out)[0], { reducedMotion: 'no-preference' });
     await page.button('Open the demo').click();
     await page.button(/Sample Admin/).waitFor();
     await page.go('/setup');
