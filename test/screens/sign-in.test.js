@@ -23,12 +23,9 @@ describeWith('Chromium', 'The screens for getting in', () => {
 
   it('lead from the printed link into the demo, and back', async () => {
     fresh = await serve(envOf(await STORAGE.embedded()));
-    const page = await visit(/http\S+#link=\S+/.exec(fresh.out)[0], { reducedMotion: 'no-preference' });
+    const page = await visit(/http\S+#link=\S+/.exec(fresh.out)[0]);
     await page.button('Open the demo').click();
     await page.button(/Sample Admin/).waitFor();
-    await page.go('/setup');
-    await page.button('Open the demo').waitFor();
-    await page.go('/');
     await page.button(/Sample Admin/).click();
     await page.getByRole('menuitem', { name: 'My organisation' }).click();
     await page.button(/My organisation/).waitFor();

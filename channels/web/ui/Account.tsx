@@ -18,7 +18,7 @@ import { forgetDrafts } from './workbench/drafts.ts';
 
 export function Account(): ReactNode {
   const [{ member, org }, [, navigate], act] = [useMe(), useLocation(), useAction()];
-  const { data: signIns } = useApi<SignIns>('/api/sign-in', { revalidateOnMount: false });
+  const { data: signIns } = useApi<SignIns>('/api/sign-in');
   const isAdmin = !!usePages('admin').data?.length;
 
   const switchTo = async ({ id, url }: SignIns['others'][number]): Promise<void> =>
