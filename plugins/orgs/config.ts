@@ -12,13 +12,22 @@ function isWriteOnly(schema: unknown, [field, ...rest]: string[]): boolean {
   );
 }
 
+/** The schema speaks of the secrets themselves, not of the references to them. */
+export const problemWith = (plugin: PluginInfo, config: JsonObject, secrets: ReadonlyMap<string, string>): string | undefined =>
+  plugin.checkConfig(mapLeaves(config, (leaf) => secrets.get(referenceIn(leaf)!) ?? leaf) as JsonObject);
+
+export const secretsNamedIn = (config: JsonObject): string[] =>
+  [...leavesOf(config).values()].flatMap((leaf) => referenceIn(leaf) ?? []);
+
 /** Replaces the value of each `writeOnly` field with a reference, and returns the secrets to store under those names. */
 export function withoutSecrets(plugin: PluginInfo, given: JsonObject): { config: JsonObject; secrets: Map<string, string> } {
-  const secrets = new Map<string, string>();
+  const [secrets, kept] = [new Map<string, string>(), secretsNamedIn(given)];
   const config = mapLeaves(given, (leaf, path) => {
     if (typeof leaf !== 'string' || referenceIn(leaf) !== undefined || !isWriteOnly(plugin.manifest.config, path.split('.')))
       return leaf;
-    const name = `${plugin.id}.${path}`;
+    let name = `${plugin.id}.${path}`;
+    // An item that has moved up a list still names the secret of its old place.
+    while (kept.includes(name)) name += '_';
     secrets.set(name, leaf);
     return SECRET_REFERENCE + name;
   });

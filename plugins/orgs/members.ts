@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Problem, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
-import type { Handlers, MemberChange, MemberRecord, NewMember, RouteRequest, Where } from 'ffai-agent/sdk';
+import type { Handlers, MemberChange, MemberRecord, NewMember, RouteRequest } from 'ffai-agent/sdk';
 import { Editor } from './editor.ts';
 import { Members } from './entities.ts';
+import { findMembers } from './search.ts';
 import { Structure, type Used } from './structure.ts';
 
 type Body<T> = T & { role?: string };
@@ -41,23 +42,11 @@ export function memberRoutes(used: Used): Handlers['routes'] {
     },
 
     async listMembers(request) {
-      const { cursor, limit } = request.page;
-      const { status, kind, department, email } = request.query;
-      const filters = Object.entries({
-        status,
-        kind,
-        department,
-        email: email?.toLowerCase(),
-        id: cursor && { $gt: cursor },
-      }).filter(([, value]) => value !== undefined);
-      const rows = await used.database
-        .scoped(request.org.id)
-        .table(Members)
-        .find(Object.fromEntries(filters) as Where<MemberRecord>, { orderBy: { id: 'asc' }, limit: limit + 1 });
+      const rows = await findMembers(used, request);
       const structure = await structureOf(request);
       return pageOf(
         rows.map((row) => shown(row, structure)),
-        limit,
+        request.page.limit,
         ({ id }) => id,
       );
     },

@@ -1,4 +1,5 @@
 import { Problem, notFound, pageByName, type Handlers } from 'ffai-agent/sdk';
+import { languageOf } from './describe.ts';
 import { Editor } from './editor.ts';
 import { Roles, type Role } from './entities.ts';
 import { Structure, builtInRoles, type Used } from './structure.ts';
@@ -9,7 +10,7 @@ export function roleRoutes(used: Used): Handlers['routes'] {
   const { database, contributions } = used;
 
   /** Those that plugins declare, and those that their tools ask for. */
-  function permissions(): { name: string; plugin: string; description: string }[] {
+  function permissions(language = 'en'): { name: string; plugin: string; description: string; tool?: string }[] {
     const ofTools = contributions
       .list('tools')
       .filter(({ spec }) => spec.permission)
@@ -17,10 +18,11 @@ export function roleRoutes(used: Used): Handlers['routes'] {
         name: spec.permission!,
         plugin: plugin.id,
         description: `Use the tool ${plugin.id}_${name}.`,
+        tool: `${plugin.id}_${name}`,
       }));
     const declared = contributions
       .list('permissions')
-      .map(({ plugin, name, spec }) => ({ name, plugin: plugin.id, description: spec.description }));
+      .map(({ plugin, name, spec }) => ({ name, plugin: plugin.id, description: plugin.translate(spec.description, language) }));
     return [...new Map([...ofTools, ...declared].map((permission) => [permission.name, permission])).values()];
   }
 
@@ -30,7 +32,7 @@ export function roleRoutes(used: Used): Handlers['routes'] {
   }
 
   return {
-    listPermissions: ({ page }) => pageByName(permissions(), page, ({ name }) => name),
+    listPermissions: (request) => pageByName(permissions(languageOf(request)), request.page, ({ name }) => name),
 
     async listRoles({ org, page }) {
       const { roles } = await Structure.load(org.id, database.scoped(org.id), contributions);

@@ -1,6 +1,7 @@
-import { Problem, changedFields, leavesOf, mapLeaves, notFound, pageByName, referenceIn } from 'ffai-agent/sdk';
+import { Problem, changedFields, leavesOf, notFound, pageByName } from 'ffai-agent/sdk';
 import type { Changer, Handlers, JsonObject, Org, PluginChange, PluginInfo, PluginSetting } from 'ffai-agent/sdk';
-import { MARKER, shownConfig, withoutSecrets } from './config.ts';
+import { MARKER, problemWith, shownConfig, withoutSecrets } from './config.ts';
+import { contentsOf, healthOf, languageOf, stateOf } from './describe.ts';
 import { Editor } from './editor.ts';
 import { PluginSettings } from './entities.ts';
 import { Structure, type Used } from './structure.ts';
@@ -36,9 +37,7 @@ function settingAfter(
       'invalid_config',
       `The field ${masked[0]} holds ${MARKER}, which would overwrite the real value. Send that value, or a reference to a secret.`,
     );
-  // The schema speaks of the secrets themselves, not of the references to them.
-  const meant = mapLeaves(given ?? before, (leaf) => known.get(referenceIn(leaf)!) ?? leaf) as JsonObject;
-  const problem = enabled || given ? plugin.checkConfig(meant) : undefined;
+  const problem = enabled || given ? problemWith(plugin, given ?? before, known) : undefined;
   if (problem) throw new Problem(400, 'invalid_config', problem);
   return { enabled, pilotRoles, ...withoutSecrets(plugin, given ?? before) };
 }
@@ -74,37 +73,43 @@ export async function setPlugin(used: Used, org: string, name: string, change: P
   });
 }
 
-const stateOf = (plugin: PluginInfo, enabled: boolean, pilotRoles: readonly string[] = []): JsonObject & { id: string } => ({
-  id: plugin.id,
-  version: plugin.manifest.version,
-  description: plugin.manifest.description,
-  enabled,
-  pilotRoles,
-  required: plugin.lock.use === 'required',
-  active: plugin.active,
-});
-
 export const switchRoutes = (used: Used): Handlers['routes'] => ({
-  async listPlugins({ org, page }) {
+  async listPlugins(request) {
+    const { org, page } = request;
     await used.contributions.reload();
-    return pageByName(
-      used.contributions.plugins().map((plugin) => stateOf(plugin, plugin.isOn({ org }), org.plugins.get(plugin.id)?.pilotRoles)),
-      page,
-      ({ id }) => id,
-    );
+    const secrets = await used.secrets.of(org.id);
+    const { items, nextCursor } = pageByName(used.contributions.plugins(), page, ({ id }) => id);
+    return {
+      items: items.map((plugin) => ({ ...stateOf(plugin, request), ...healthOf(plugin, org, secrets) })),
+      nextCursor,
+    };
   },
 
-  async getPlugin({ org, params }) {
-    const plugin = await pluginNamed(used, params.id!);
-    const { pilotRoles, setBy, setAt } = org.plugins.get(plugin.id) ?? {};
-    const config = shownConfig(plugin.configFor(org), used.redaction, await used.secrets.of(org.id));
-    return { ...stateOf(plugin, plugin.isOn({ org }), pilotRoles), config, schema: plugin.manifest.config, setBy, setAt };
+  listBrokenPlugins: ({ page }) =>
+    pageByName(
+      [...used.contributions.broken().keys()].map((id) => ({ id })),
+      page,
+      ({ id }) => id,
+    ),
+
+  async getPlugin(request) {
+    const { org, params } = request;
+    const [plugin, secrets] = [await pluginNamed(used, params.id!), await used.secrets.of(org.id)];
+    const { setBy, setAt } = org.plugins.get(plugin.id) ?? {};
+    return {
+      ...stateOf(plugin, request),
+      ...healthOf(plugin, org, secrets),
+      ...contentsOf(plugin, used.contributions, languageOf(request)),
+      config: shownConfig(plugin.configFor(org), used.redaction, secrets),
+      setBy,
+      setAt,
+    };
   },
 
   async setPlugin(request) {
     const [org, plugin] = [request.org.id, await pluginNamed(used, request.params.id!)];
     const change = await request.body<PluginChange>();
     await setPlugin(used, org, plugin.id, change, request);
-    return stateOf(plugin, change.enabled, change.pilotRoles);
+    return { ...stateOf(plugin, request), enabled: change.enabled, pilotRoles: change.pilotRoles ?? [] };
   },
 });

@@ -60,7 +60,13 @@ export function explainRoutes({ callers, directory, tools, contributions }: Used
     async listTools(request) {
       const rights = await subjectOf(request);
       const { items, nextCursor } = pageByName(await tools.catalog(rights), request.page, ({ name }) => name);
-      return { items: await Promise.all(items.map((tool) => explain(situationOf(rights, request.query), tool))), nextCursor };
+      const { principal, query } = request;
+      const hasInputs = query.inputs === 'true' && (principal?.kind !== 'member' || holds(principal.member, 'rules.manage'));
+      const described = async (tool: CatalogTool): Promise<JsonObject> => ({
+        ...(await explain(situationOf(rights, query), tool)),
+        ...(hasInputs && { input: tool.input }),
+      });
+      return { items: await Promise.all(items.map(described)), nextCursor };
     },
 
     async explainCall(request) {

@@ -54,8 +54,15 @@ export function ruleRoutes({ database, snapshots, contributions, audit, director
         .scoped(org.id)
         .table(Rules)
         .find(cursor ? { id: { $gt: cursor } } : {}, { orderBy: { id: 'asc' }, limit: limit + 1 });
+      const idOf = (actor: string): string => actor.replace('member:', '');
+      const ids = [...new Set(rows.flatMap(({ member, setBy }) => [member ?? '', idOf(setBy)]))].filter(isUuid);
+      const names = new Map((await directory.members(org.id, { id: { $in: ids } })).map(({ id, name }) => [id, name]));
       return pageOf(
-        rows.map(({ org: _org, ...rule }) => rule),
+        rows.map(({ org: _org, ...rule }) => ({
+          ...rule,
+          memberName: names.get(rule.member ?? ''),
+          setByName: names.get(idOf(rule.setBy)),
+        })),
         limit,
         ({ id }) => id,
       );

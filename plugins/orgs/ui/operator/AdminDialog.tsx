@@ -1,0 +1,50 @@
+import { Alert, Modal } from 'antd';
+import { SaveForm, reloadAll, useClient } from 'ffai-agent/sdk/ui';
+import { useRef, useState, type ReactNode } from 'react';
+import { EmailField, NameField, ShownOnce } from '../parts.tsx';
+import { t } from '../text.ts';
+
+type Values = Record<'org' | 'name' | 'email', string>;
+
+/** Invites an admin to an organisation, which it first creates if none is given. */
+export function AdminDialog({ org, close }: { org?: string; close(): void }): ReactNode {
+  const client = useClient();
+  // Kept so that a second try, after a refused address, makes no second organisation.
+  const id = useRef(org);
+  const [sent, setSent] = useState<{ link?: string }>();
+
+  async function save({ org: name, ...admin }: Values): Promise<void> {
+    if (!id.current) id.current = (await client.request<{ id: string }>('POST', '/api/orgs', { name })).id;
+    else if (name) await client.request('PATCH', `/api/orgs/${id.current}`, { name });
+    await reloadAll();
+    setSent(
+      await client.request<{ link?: string }>('POST', `/api/orgs/${id.current}/invitations`, { ...admin, roles: ['admin'] }),
+    );
+  }
+
+  return (
+    <Modal
+      open
+      title={org ? t('Invite an admin') : t('Create an organisation')}
+      footer={null}
+      mask={{ closable: false }}
+      onCancel={close}
+    >
+      {sent?.link ? (
+        <ShownOnce
+          title={t('Sign-in link')}
+          text={sent.link}
+          note={t('Give the admin this link. It works once, within three days.')}
+        />
+      ) : sent ? (
+        <Alert type="success" showIcon title={t('The admin has been mailed a sign-in link.')} />
+      ) : (
+        <SaveForm<Values> verb={org ? t('Invite') : t('Create')} done="" save={save}>
+          {!org && <NameField name="org" label={t("The organisation's name")} />}
+          <NameField label={t("The admin's name")} />
+          <EmailField label={t("The admin's email address")} />
+        </SaveForm>
+      )}
+    </Modal>
+  );
+}

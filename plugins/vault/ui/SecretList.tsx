@@ -1,0 +1,80 @@
+import { DeleteOutlined, EditOutlined, LockOutlined, PlusOutlined } from '@ant-design/icons';
+import { Button, Space } from 'antd';
+import { CopyButton, DataTable, Empty, IconButton, formatTime, useAction, useAll, useClient } from 'ffai-agent/sdk/ui';
+import { useState, type ReactNode } from 'react';
+import { usersOf, type Secret } from './data.ts';
+import { SecretDialog } from './SecretDialog.tsx';
+import { t } from './text.ts';
+
+export function SecretList({ base, isOperator }: { base: string; isOperator?: boolean }): ReactNode {
+  const [client, act, secrets] = [useClient(), useAction(), useAll<Secret>(`${base}/secrets`)];
+  const [editing, setEditing] = useState<{ name?: string }>();
+
+  function remove({ name }: Secret): void {
+    const path = `${base}/secrets/${name}`;
+    void act(async () => {
+      const places = usersOf(await client.request<Secret>('DELETE', `${path}?dryRun=true`));
+      await act(() => client.request('DELETE', path), {
+        confirm: t('Delete {{name}}?', { name }),
+        consequence: places
+          ? t('These settings name it, so their plugins will stop working: {{places}}', { places })
+          : t("No plugin's settings name it. Its value cannot be brought back."),
+        verb: t('Delete'),
+        danger: true,
+      });
+    });
+  }
+
+  return (
+    <div className="stack">
+      <div>
+        <Button type="primary" icon={<PlusOutlined aria-hidden />} onClick={() => setEditing({})}>
+          {t('Add a secret')}
+        </Button>
+      </div>
+      <DataTable<Secret>
+        from={secrets}
+        rowKey="name"
+        textOf={(secret) => `${secret.name} ${usersOf(secret)}`}
+        empty={
+          <Empty icon={<LockOutlined />} title={t('No secrets yet')}>
+            {t("A key that is typed into a plugin's settings is stored here by itself.")}
+          </Empty>
+        }
+        columns={[
+          {
+            title: t('Name'),
+            render: (_, { name, reference, variable }) => (
+              <>
+                <code className="plain-text">{name}</code>{' '}
+                <CopyButton text={reference} label={t('Copy {{reference}}', { reference })} />
+                {variable && <div className="muted small">{t('From the variable {{variable}}', { variable })}</div>}
+              </>
+            ),
+          },
+          { title: t('Used by'), render: (_, secret) => <span className="plain-text">{usersOf(secret) || '–'}</span> },
+          { title: t('Last changed'), responsive: ['md'], render: (_, { updatedAt }) => formatTime(updatedAt) },
+          {
+            title: <span className="unseen">{t('Actions')}</span>,
+            align: 'right',
+            render: (_, secret) => (
+              <Space size={0}>
+                <IconButton
+                  label={t('Replace {{name}}', { name: secret.name })}
+                  icon={<EditOutlined aria-hidden />}
+                  onClick={() => setEditing(secret)}
+                />
+                <IconButton
+                  label={t('Delete {{name}}', { name: secret.name })}
+                  icon={<DeleteOutlined aria-hidden />}
+                  onClick={() => remove(secret)}
+                />
+              </Space>
+            ),
+          },
+        ]}
+      />
+      {editing && <SecretDialog base={base} name={editing.name} isOperator={isOperator} close={() => setEditing(undefined)} />}
+    </div>
+  );
+}
