@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { useBrowser } from '../support/browser.js';
 import { calls, useLab } from '../support/lab.js';
 import { describeWith } from '../support/needs.js';
+import { collect, gate } from '../support/turns.js';
 
 const config = {
   type: 'object',
@@ -46,7 +47,12 @@ async function menu(page, row, item) {
 
 describeWith('Chromium', 'the screens for plugins, people, rules and secrets', () => {
   const lab = useLab({ plugins: [desk], env: { FFAI_SECRET_DESK: 'q7Zr2mVx9Lk4Tb8w' } });
-  const { open, visit } = useBrowser(lab);
+  afterEach(async function () { if (this.currentTest.state === 'failed') await globalThis.P?.screenshot({ path: `/tmp/shots-people/fail-${this.currentTest.title.slice(0, 5).trim()}.png` }).catch(() => {}); });
+  const browser = useBrowser(lab);
+  const moving = { reducedMotion: 'no-preference' };
+  const open = async (path, options) => (globalThis.P = await browser.open(path, { ...moving, ...options }), P.setDefaultTimeout(9000), P);
+  const visit = async (url, options) => browser.visit(url, { ...moving, ...options });
+  beforeEach(() => lab.admin('PATCH', `/members/${lab.member.caller.member}`, { name: 'Office admin', email: 'office@example.com' }));
   const named = async (name, role = 'member') => {
     const member = await lab.colleague(role);
     await lab.admin('PATCH', `/members/${member.caller.member}`, { name });
@@ -60,12 +66,12 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
     await page.getByRole('switch', { name: 'notebook' }).waitFor();
     await page.looksRight('plugins');
 
-    const [reached, release] = [Promise.withResolvers(), Promise.withResolvers()];
-    lab.tools.read = () => (reached.resolve(), release.promise);
+    const [reached, release] = [gate(), gate()];
+    lab.tools.read = () => (reached.open(), release);
     lab.model.script(calls('notebook_list'), calls('read'), calls('notebook_list'), 'Done.');
     const session = lab.newSession(member);
-    const turn = member.client.send(session.id, { text: 'Read my notes twice.' });
-    await reached.promise;
+    const turn = collect(member.client.stream(session.id, { text: 'Read my notes twice.' }));
+    await reached;
 
     await page.getByRole('switch', { name: 'notebook' }).click();
     await page.shows('2 members lose');
@@ -73,15 +79,10 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
     await page.looksRight('plugin-preview');
     await press(page, 'Switch off');
     await page.getByRole('switch', { name: 'notebook', checked: false }).waitFor();
-    release.resolve({});
-    await turn;
-    const results = (await member.client.messages(session.id))
-      .flatMap(({ content }) => content)
-      .filter(({ type }) => type === 'tool_result');
-    assert.deepEqual(
-      results.map(({ isError }) => !!isError),
-      [false, false, true],
-    );
+    release.open({});
+    const [first, , last] = (await turn).outputs;
+    assert.equal(first.code, undefined);
+    assert.equal(last.code, 'unknown_tool');
     assert.ok(!lab.model.requests.at(-1).tools.some(({ name }) => name === 'notebook_list'));
 
     await page.go(`/admin/rules/why/${member.caller.member}`);
@@ -156,6 +157,7 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
           mimeType: 'text/csv',
           buffer: Buffer.from(['email,name,department', ...lines].join('\n')),
         });
+    await page.shows('Choose a CSV file');
     await upload(...rows, 'nobody,,');
     await page.shows('"nobody" is not an email address.');
     assert.equal(await page.button('Apply the import').count(), 0);

@@ -17,7 +17,7 @@ export function SecretList({ base, isOperator }: { base: string; isOperator?: bo
       await act(() => client.request('DELETE', path), {
         confirm: t('Delete {{name}}?', { name }),
         consequence: places
-          ? t('These settings name it, so their plugins will stop working: {{places}}', { places })
+          ? t('These use it, and will stop working: {{places}}', { places })
           : t("No plugin's settings name it. Its value cannot be brought back."),
         verb: t('Delete'),
         danger: true,

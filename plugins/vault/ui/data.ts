@@ -1,3 +1,5 @@
+import { t } from './text.ts';
+
 export interface Secret {
   name: string;
   reference: string;
@@ -7,4 +9,11 @@ export interface Secret {
 }
 
 export const placeOf = ({ plugin, field }: Partial<Secret['usedBy'][number]>): string => `${plugin} › ${field}`;
-export const usersOf = ({ usedBy }: Pick<Secret, 'usedBy'>): string => usedBy.map(placeOf).join(', ');
+
+/** A model profile keeps its key under its own name, which no config mentions. */
+export const profileOf = (secret = ''): string | undefined => /^model\.(.+)/.exec(secret)?.[1];
+
+export function usersOf({ name, usedBy }: Secret): string {
+  const profile = profileOf(name);
+  return [...(profile ? [t('The model profile {{profile}}', { profile })] : []), ...usedBy.map(placeOf)].join(', ');
+}
