@@ -47,12 +47,14 @@ async function menu(page, row, item) {
 
 describeWith('Chromium', 'the screens for plugins, people, rules and secrets', () => {
   const lab = useLab({ plugins: [desk], env: { FFAI_SECRET_DESK: 'q7Zr2mVx9Lk4Tb8w' } });
-  afterEach(async function () { if (this.currentTest.state === 'failed') await globalThis.P?.screenshot({ path: `/tmp/shots-people/fail-${this.currentTest.title.slice(0, 5).trim()}.png` }).catch(() => {}); });
   const browser = useBrowser(lab);
+  // With reduced motion, antd places its drop-down lists outside the window.
   const moving = { reducedMotion: 'no-preference' };
-  const open = async (path, options) => (globalThis.P = await browser.open(path, { ...moving, ...options }), P.setDefaultTimeout(9000), P);
-  const visit = async (url, options) => browser.visit(url, { ...moving, ...options });
-  beforeEach(() => lab.admin('PATCH', `/members/${lab.member.caller.member}`, { name: 'Office admin', email: 'office@example.com' }));
+  const open = (path, options) => browser.open(path, { ...moving, ...options });
+  const visit = (url, options) => browser.visit(url, { ...moving, ...options });
+  beforeEach(() =>
+    lab.admin('PATCH', `/members/${lab.member.caller.member}`, { name: 'Office admin', email: 'office@example.com' }),
+  );
   const named = async (name, role = 'member') => {
     const member = await lab.colleague(role);
     await lab.admin('PATCH', `/members/${member.caller.member}`, { name });
@@ -101,8 +103,13 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
   });
 
   it('fills in a generated form, and follows its secret into the vault', async () => {
-    await lab.admin('PUT', '/plugins/desk', { enabled: false, config: { baseUrl: 'old', unlisted: 1 } });
-    const page = await open('/admin/plugins/desk');
+    const page = await open('/admin/plugins');
+    await page.getByRole('switch', { name: 'desk' }).click();
+    await fill(page, { 'Base url': 'old' });
+    await page.button('Save and switch on').click();
+    await page.getByRole('switch', { name: 'desk', checked: true }).waitFor();
+    await lab.admin('PUT', '/plugins/desk', { enabled: true, config: { baseUrl: 'old', unlisted: 1 } });
+    await page.reload();
     await fill(page, { 'Base url': 'https://desk.example', Token: 'password-of-the-desk', Daily: '0', Extra: '[1,' });
     await choose(page, field(page, 'Region'), 'us');
     await field(page, 'Strict').click();
@@ -150,13 +157,11 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
     const page = await open('/admin/import');
     const rows = Array.from({ length: 60 }, (_, at) => `desk${at}@example.com,Desk ${String(at).padStart(2, '0')},Sales > North`);
     const upload = (...lines) =>
-      page
-        .locator('input[type=file]')
-        .setInputFiles({
-          name: 'staff.csv',
-          mimeType: 'text/csv',
-          buffer: Buffer.from(['email,name,department', ...lines].join('\n')),
-        });
+      page.locator('input[type=file]').setInputFiles({
+        name: 'staff.csv',
+        mimeType: 'text/csv',
+        buffer: Buffer.from(['email,name,department', ...lines].join('\n')),
+      });
     await page.shows('Choose a CSV file');
     await upload(...rows, 'nobody,,');
     await page.shows('"nobody" is not an email address.');
@@ -255,6 +260,20 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
     await page.button(/^Delete lab_typed/).click();
     await press(page, 'Delete');
     await page.shows('No rules yet');
+  });
+
+  it('shows an auditor no button that would be refused', async () => {
+    const page = await open('/admin', { member: await named('Outside auditor', 'auditor') });
+    for (const [path, text] of Object.entries({
+      members: 'Office admin',
+      departments: 'No departments yet',
+      roles: 'Built in',
+      rules: 'No rules yet',
+    })) {
+      await page.go(`/admin/${path}`);
+      await page.shows(text);
+      assert.equal(await page.button(/^(Add|Actions for)/).count(), 0, path);
+    }
   });
 
   it('lets the operator create, export and delete an organisation', async () => {

@@ -7,7 +7,9 @@ import { MemberSelect } from './MemberSelect.tsx';
 import { t } from './text.ts';
 import { Reasons, VERDICTS, Verdict } from './Verdict.tsx';
 
-const ORDER = ['deny', 'confirm', 'allow'];
+/** Refusals come first, but for those of plugins that are off, which are many and the same for everyone. */
+const rankOf = ({ decision, reasons }: Tool): number =>
+  reasons.some(({ kind }) => kind === 'plugin_off') ? 3 : ['deny', 'confirm', 'allow'].indexOf(decision);
 
 export function WhyNot({ member, rules, choose }: { member: string; rules: Rule[]; choose(id: string): void }): ReactNode {
   const [permissionMode, setMode] = useState('default');
@@ -43,7 +45,7 @@ export function WhyNot({ member, rules, choose }: { member: string; rules: Rule[
         </Form.Item>
       </Form>
       <DataTable<Tool>
-        from={{ ...tools, data: tools.data?.toSorted((a, b) => ORDER.indexOf(a.decision) - ORDER.indexOf(b.decision)) }}
+        from={{ ...tools, data: tools.data?.toSorted((a, b) => rankOf(a) - rankOf(b)) }}
         rowKey="name"
         textOf={({ name, decision }) => `${name} ${VERDICTS[decision][0]}`}
         empty={<Empty title={t('No tools are installed')} />}
