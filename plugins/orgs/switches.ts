@@ -85,12 +85,7 @@ export const switchRoutes = (used: Used): Handlers['routes'] => ({
     };
   },
 
-  listBrokenPlugins: ({ page }) =>
-    pageByName(
-      [...used.contributions.broken().keys()].map((id) => ({ id })),
-      page,
-      ({ id }) => id,
-    ),
+  listBrokenPlugins: () => ({ ids: [...used.contributions.broken().keys()] }),
 
   async getPlugin(request) {
     const { org, params } = request;

@@ -1,6 +1,6 @@
 import { SearchOutlined } from '@ant-design/icons';
 import { Alert, Input } from 'antd';
-import { Empty, Loaded, Page, useAll, useMe, type PageProps } from 'ffai-agent/sdk/ui';
+import { Empty, Loaded, Page, useAll, useApi, useMe, type PageProps } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from '../text.ts';
 import { addressOf, type Plugin } from './data.ts';
@@ -35,7 +35,8 @@ const Group = ({ title, note, plugins }: { title: string; note: string; plugins:
 
 function List(): ReactNode {
   const { base } = useMe();
-  const [plugins, { data: broken = [] }] = [useAll<Plugin>(`${base}/plugins`), useAll<{ id: string }>(`${base}/broken-plugins`)];
+  const plugins = useAll<Plugin>(`${base}/plugins`);
+  const broken = useApi<{ ids: string[] }>(`${base}/broken-plugins`).data?.ids ?? [];
   const [wanted, setWanted] = useState('');
   return (
     <Page title={t('Plugins')} description={t('What the agent can do here. A change applies at once, running turns included.')}>
@@ -43,7 +44,7 @@ function List(): ReactNode {
         <Alert
           type="warning"
           showIcon
-          title={t('Installed, but unable to run: {{names}}', { names: broken.map(({ id }) => id).join(', ') })}
+          title={t('Installed, but unable to run: {{names}}', { names: broken.join(', ') })}
           description={t('The operator can see why with "ffai plugin list".')}
         />
       )}
