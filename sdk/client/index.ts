@@ -37,6 +37,11 @@ export class Client {
     return (response.status === 204 ? undefined : await response.json()) as T;
   }
 
+  /** A download, whole. */
+  async text(path: string): Promise<string> {
+    return (await this.#transport.send('GET', path, undefined, {})).text();
+  }
+
   /** Every item of a list, from all its pages. */
   async all<T>(path: string): Promise<T[]> {
     const items: T[] = [];

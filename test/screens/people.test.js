@@ -49,9 +49,7 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
   const lab = useLab({ plugins: [desk], env: { FFAI_SECRET_DESK: 'q7Zr2mVx9Lk4Tb8w' } });
   const browser = useBrowser(lab);
   // With reduced motion, antd places its drop-down lists outside the window.
-  const moving = { reducedMotion: 'no-preference' };
-  const open = (path, options) => browser.open(path, { ...moving, ...options });
-  const visit = (url, options) => browser.visit(url, { ...moving, ...options });
+  const { open, visit } = browser;
   beforeEach(() =>
     lab.admin('PATCH', `/members/${lab.member.caller.member}`, { name: 'Office admin', email: 'office@example.com' }),
   );

@@ -1,6 +1,18 @@
 import { BankOutlined, PlusOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { Badge, DataTable, Empty, FormDialog, Page, download, formatTime, useAction, useAll, useClient } from 'ffai-agent/sdk/ui';
+import {
+  Badge,
+  DataTable,
+  Empty,
+  FormDialog,
+  Page,
+  download,
+  operatorApi,
+  formatTime,
+  useAction,
+  useAll,
+  useClient,
+} from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { ACTIONS, NameField, RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
@@ -13,12 +25,9 @@ interface Org {
   createdAt: string;
 }
 
-/** A plain link cannot ask as the operator, and the client reads only JSON. */
-async function exportOf({ id }: Org): Promise<void> {
-  const response = await fetch(`/api/orgs/${id}/export`, { headers: { 'ffai-as': 'operator' } });
-  if (!response.ok) throw new Error(t('The export failed: the server answered {{status}}.', { status: response.status }));
-  download(`organisation-${id}.jsonl`, 'application/jsonl', await response.text());
-}
+/** A plain link cannot ask as the operator. */
+const exportOf = async ({ id }: Org): Promise<void> =>
+  download(`organisation-${id}.jsonl`, 'application/jsonl', await operatorApi.text(`/api/orgs/${id}/export`));
 
 export function Organisations(): ReactNode {
   const [client, act, orgs] = [useClient(), useAction(), useAll<Org>('/api/orgs')];
