@@ -48,7 +48,6 @@ async function menu(page, row, item) {
 describeWith('Chromium', 'the screens for plugins, people, rules and secrets', () => {
   const lab = useLab({ plugins: [desk], env: { FFAI_SECRET_DESK: 'q7Zr2mVx9Lk4Tb8w' } });
   const browser = useBrowser(lab);
-  // With reduced motion, antd places its drop-down lists outside the window.
   const { open, visit } = browser;
   beforeEach(() =>
     lab.admin('PATCH', `/members/${lab.member.caller.member}`, { name: 'Office admin', email: 'office@example.com' }),
