@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Problem, definePlugin, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
 import type { Folder, Handlers, RouteRequest, Store, Where } from 'ffai-agent/sdk';
 import { Folders, type FolderRow } from './entities.ts';
@@ -81,7 +82,13 @@ export default definePlugin<'database' | 'snapshots' | 'audit' | 'sessions' | 't
       services: {
         folders: {
           ruled: (org) => snapshots.read(org, load),
-          get: async ({ org, member }, id) => folderOf(await find(org.id, id, seenBy(member.id))),
+          async get({ org, member }, id) {
+            const folder = folderOf(await find(org.id, id, seenBy(member.id)));
+            // Limits that another replica has just set must hold from a session's first message.
+            const known = (await snapshots.read(org.id, load)).get(folder.id);
+            if (!isDeepStrictEqual(folder.allow, known?.allow)) snapshots.drop(org.id);
+            return folder;
+          },
         },
       },
       routes: {

@@ -4,7 +4,8 @@ import type { Allowance, Awaitable, Contribution, Endpoint, EndpointSpec, FoundM
 import { Limits, ProfileRows, type Definition, type ProfileRow } from './entities.ts';
 
 /** Data goes to these vendors only once the operator has cleared it, whichever provider reaches them. */
-const VENDOR_HOSTS = /(^|\.)(openai\.com|anthropic\.com|(generativelanguage|([\w-]+-)?aiplatform)\.googleapis\.com)\.?$/;
+const VENDOR_HOSTS =
+  /(^|\.)(openai\.com|anthropic\.com|(generativelanguage|([\w-]+-)?aiplatform)(\.[\w-]+)*\.googleapis\.com)\.?$/;
 
 /** The installation's own snapshots go by this id. */
 export const INSTALLATION = '00000000-0000-0000-0000-000000000000';
@@ -76,10 +77,19 @@ export class Catalog {
     return (await this.#used.database.unscoped().query<{ cleared: boolean }>(sql))[0]?.cleared === true;
   };
 
-  readonly #load = async (org: string): Promise<(entries: readonly Contribution<'providers'>[]) => Stock> => {
-    const store = this.#used.database.scoped(org);
+  readonly #load = async (org: string, version: number): Promise<(entries: readonly Contribution<'providers'>[]) => Stock> => {
+    const { database, snapshots } = this.#used;
+    const store = database.scoped(org);
     const [rows, limits] = await Promise.all([store.table(ProfileRows).find({}), store.table(Limits).findOne({})]);
     const secrets = await this.#used.secrets.of(org);
+    // Keys from before a change must not meet addresses from after it.
+    if (
+      rows.some(({ definition }) => definition.hasKey) &&
+      (await database.batch([snapshots.fence(org, version)])).refusals.length > 0
+    ) {
+      snapshots.drop(org);
+      return snapshots.read(org, this.#load);
+    }
     return memoise((entries) => {
       const profiles = new Map(this.#operators(entries));
       for (const row of rows) {

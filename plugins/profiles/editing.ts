@@ -1,7 +1,7 @@
 // The routes by which admins define profiles and say where data may go.
 import { Problem, notFound, pageByName, type Allowance, type Handlers, type RouteRequest } from 'ffai-agent/sdk';
 import { INSTALLATION, isAddress, secretOf, specOf, type Catalog, type Profile, type Used } from './catalog.ts';
-import { Limits, ProfileRows, type Definition } from './entities.ts';
+import { Limits, ProfileRows, isSameEndpoint, type Definition } from './entities.ts';
 import type { FullShelf, shelvesOf } from './shelves.ts';
 
 const MOST_PROFILES = 100;
@@ -31,11 +31,18 @@ function shown(shelf: FullShelf, profile: Profile): object {
 export function editingRoutes(used: Used, catalog: Catalog, shelfFor: ReturnType<typeof shelvesOf>): Handlers['routes'] {
   const { contributions, database, snapshots, vault, audit, settings, log } = used;
 
+  function originOf({ provider, preset, baseUrl }: Definition): string | undefined {
+    const entry = contributions.list('providers').find(({ name }) => name === provider);
+    const address = baseUrl ?? (entry && specOf(entry, preset)?.baseUrl);
+    return address && new URL(address).origin;
+  }
+
   /** Returns whether the profile has a key afterwards. A stored key is never sent to a new host. */
   function check(
     name: string,
     { provider, preset, baseUrl, region, apiKey }: Given,
     before: Profile | undefined,
+    stored: Definition = {},
   ): boolean | undefined {
     if (provider === undefined) {
       if (!before?.ofOperator || before.flaw) throw invalid('/provider is required.');
@@ -52,8 +59,8 @@ export function editingRoutes(used: Used, catalog: Catalog, shelfFor: ReturnType
     if (!isAddress(address)) throw invalid('/baseUrl must be an address such as https://host/v1.');
     const { origin, username, password } = new URL(address);
     if (username || password) throw invalid('/baseUrl must hold no name or password. Give the key as /apiKey.');
-    const keepsKey = apiKey === undefined && before?.ofOperator === false && before.hasKey === true;
-    if (keepsKey && (!before.endpoint || new URL(before.endpoint.baseUrl).origin !== origin))
+    const keepsKey = apiKey === undefined && stored.hasKey === true;
+    if (keepsKey && originOf(stored) !== origin)
       throw invalid('The address has changed, so give /apiKey again, or null for none.');
     if (spec.needsKey && !keepsKey && !apiKey) throw invalid(`/apiKey is required for ${spec.title ?? provider}.`);
     return keepsKey || !!apiKey;
@@ -72,12 +79,17 @@ export function editingRoutes(used: Used, catalog: Catalog, shelfFor: ReturnType
     if (apiKey && /[^ -~]/.test(apiKey))
       throw invalid('/apiKey holds a line break or another character that no key has. Copy it again.');
     const before = (await catalog.of(org)).profiles.get(name);
-    const definition = { ...given, hasKey: check(name, { ...given, apiKey }, before) };
     await snapshots.change(org, database.scoped(org), async (store) => {
       const table = store.table(ProfileRows);
       const stored = await table.findOne({ name });
-      const isSame = stored?.definition.provider === given.provider && stored?.definition.baseUrl === given.baseUrl;
-      await table.upsert({ org, name, definition, found: isSame && stored ? stored.found : [] });
+      // Against the row itself, since another change may have come after the snapshot.
+      const definition = { ...given, hasKey: check(name, { ...given, apiKey }, before, stored?.definition) };
+      await table.upsert({
+        org,
+        name,
+        definition,
+        found: stored && isSameEndpoint(stored.definition, given) ? stored.found : [],
+      });
       if ((await table.count({})) > MOST_PROFILES)
         throw new Problem(409, 'too_many_profiles', `There can be at most ${MOST_PROFILES} profiles. Delete one first.`);
       if (apiKey) await vault.put(org, secretOf(name), apiKey, actor, store);

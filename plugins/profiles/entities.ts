@@ -11,6 +11,9 @@ export interface Definition {
   onlyListed?: boolean;
 }
 
+export const isSameEndpoint = (a: Definition, b: Definition): boolean =>
+  a.provider === b.provider && a.preset === b.preset && a.baseUrl === b.baseUrl;
+
 export interface ProfileRow {
   org: string;
   name: string;

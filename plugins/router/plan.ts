@@ -119,7 +119,11 @@ export function plan(circumstances: Circumstances): Plan {
     return [staying([...(signals.isLight ? light : []), ...main]), light.length > 0 && !isWarm];
   }
 
-  const [chosen, turnsOnWeight = false] = choose(query.patience === 'once' ? [] : usable(fallbacks, 'a fallback'));
+  const [afresh, isOpen = false] = choose(query.patience === 'once' ? [] : usable(fallbacks, 'a fallback'));
+  const mayGoOn = afresh[0] !== undefined && afresh[0].reason !== NEAR_LIMIT;
+  const going = mayGoOn ? usable([signals.working], 'it goes on with its tool calls') : [];
+  const chosen = going[0]?.name === afresh[0]?.name ? afresh : [...going, ...afresh];
+  const turnsOnWeight = isOpen && going.length === 0;
   if (chosen.length < 2) return { routes: chosen, skipped, turnsOnWeight };
   const unique = chosen.filter(({ name }, index) => chosen.findIndex((other) => other.name === name) === index);
   const fitting = preferring(unique, ({ window }) => signals.ownTokens < window);

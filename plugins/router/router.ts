@@ -38,26 +38,32 @@ export class ModelRouter implements Router {
     const current: Decided | undefined = query.current;
     if (!current || current.isProvisional || current.wasNearLimit !== query.isNearLimit) return this.#decide(query);
     // A turn stays with its model for as long as its data may go there.
-    return then(this.#used.profiles.shelf(query.rights, query.session.folder), (shelf) => {
-      const found = shelf.find(current.name);
-      return !isProblem(found) && found.endpoint === current.endpoint ? current : this.#decide(query);
+    return then(this.#renewed(query, current), (route) => route ?? this.#decide(query));
+  }
+
+  /** The route as its profile now stands, or nothing if the data may no longer go there. */
+  #renewed({ rights, session }: RouteQuery, route: Route): Awaitable<Route | undefined> {
+    return then(this.#used.profiles.shelf(rights, session.folder), (shelf) => {
+      const found = shelf.find(route.name);
+      if (isProblem(found)) return undefined;
+      return found.endpoint === route.endpoint ? route : { ...route, ...found, window: Math.min(route.window, found.window) };
     });
   }
 
   async recover(query: RouteQuery, failures: readonly FailedCall[]): Promise<{ route: Decided; delayMs: number } | undefined> {
     const [org, { route, error, promptTokens }] = [query.rights.org.id, failures.at(-1)!];
     if (query.patience === 'once') return undefined;
-    if (error.code === 'model_context_overflow' && query.purpose === 'turn' && failures.length <= SHRINKS) {
+    const again = await this.#renewed(query, route);
+    if (again && error.code === 'model_context_overflow' && query.purpose === 'turn' && failures.length <= SHRINKS) {
       const window = Math.max(SMALLEST_WINDOW, Math.floor(Math.min(route.window, promptTokens) * SHRUNK));
       this.#health.narrow(org, route.name, window);
-      return { route: { ...route, window }, delayMs: 0 };
+      return { route: { ...again, window }, delayMs: 0 };
     }
     if (!isModelsFault(error.code)) return undefined;
     const { routes } = await this.plan(query);
     const other = routes.find(({ name }) => failures.every((failure) => failure.route.name !== name));
-    const isStillAllowed = !isProblem((await this.#used.profiles.shelf(query.rights, query.session.folder)).find(route.name));
-    const delayMs = isStillAllowed ? waitFor(query.patience, failures, other !== undefined) : undefined;
-    if (delayMs !== undefined) return { route, delayMs };
+    const delayMs = waitFor(query.patience, failures, other !== undefined);
+    if (again && delayMs !== undefined) return { route: again, delayMs };
     this.#health.cool(org, route.name, error.retryAfterMs);
     return (
       other && {

@@ -22,26 +22,27 @@ export interface Signals {
   readonly isLight: boolean;
   /** The model that answered last, if its cache may still hold the conversation. */
   readonly warm?: string;
+  /** The model whose tool calls this request follows, in this turn or in the one that waited for an answer. */
+  readonly working?: string;
 }
 
 const callsTools = ({ content }: Message): boolean => content.some(({ type }) => type === 'tool_use');
+const isWork = ({ content }: Message): boolean => content.some(({ type }) => type === 'tool_use' || type === 'file');
+const isSaid = ({ role, kind, content }: Message): boolean => role === 'user' && !kind && content[0]?.type !== 'tool_result';
 
 export function signalsOf(
   { purpose, task, channel, session, messages, from }: RouteQuery,
   preference: Preference | undefined,
 ): Signals {
   const [before, own] = [messages.slice(Math.max(0, from - RECENT), from), messages.slice(from)];
-  const message = own.find(({ role, kind, content }) => role === 'user' && !kind && content[0]?.type !== 'tool_result');
+  const latest = messages.findLast((other) => other.model || other.kind === 'reset' || isSaid(other));
+  const working = latest && callsTools(latest) ? latest.model : undefined;
+  const message = working ? messages.findLast(isSaid) : own.find(isSaid);
   const text = message?.content.find((block) => block.type === 'text')?.text ?? '';
   const files = message?.content.filter((block) => block.type === 'file') ?? [];
   const last = before.findLast(({ model }) => model);
-  const lastTurn = before.slice(
-    Math.max(
-      0,
-      before.findLastIndex(({ role, kind, content }) => role === 'user' && !kind && content[0]?.type === 'text'),
-    ),
-  );
-  // A few words that follow work with tools usually go on with that work.
+  const lastTurn = before.slice(Math.max(0, before.findLastIndex(isSaid)));
+  // A few words that follow work with tools or files usually go on with that work.
   const isShort =
     text !== '' && text.length <= 4 * LIGHT_TOKENS && estimateTokens(text) <= LIGHT_TOKENS && !/\n|^\//.test(text.trim());
   return {
@@ -53,7 +54,8 @@ export function signalsOf(
     files,
     tokens: promptTokensOf(messages),
     ownTokens: message ? tokensIn(message) : 0,
-    isLight: purpose === 'turn' && isShort && files.length === 0 && !task && !session.plan && !lastTurn.some(callsTools),
+    isLight: purpose === 'turn' && isShort && files.length === 0 && !task && !session.plan && !lastTurn.some(isWork),
+    working,
     warm: last && Date.now() - Date.parse(last.at) < WARM_MS ? last.model : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { ModelError } from 'ffai-agent/sdk';
 import { says, startEndpoint } from '../support/endpoint.js';
 import { calls, useLab } from '../support/lab.js';
 import { describeOnBoth } from '../support/storage.js';
@@ -35,6 +36,49 @@ describeOnBoth('Model profiles', (storage) => {
     await lab.admin('DELETE', '/profiles/eu');
     assert.deepEqual((await lab.admin('GET', '/secrets')).items, []);
     await refused(lab.admin('DELETE', '/profiles/eu'), 404);
+  });
+
+  it('do not keep a key that a change which this replica has yet to hear of gave to another host', async () => {
+    await put('eu', { apiKey: KEY });
+    const moved = JSON.stringify({ provider: 'fake', baseUrl: 'https://other.example/v1', hasKey: true });
+    await lab.sql('update model_profiles set definition = $1 where org = $2', [moved, lab.member.caller.org]);
+    await assert.rejects(put('eu'), /give \/apiKey again/);
+  });
+
+  it('do not send a key that this replica still holds to the address that has replaced its own', async () => {
+    const { org } = lab.member.caller;
+    await put('eu', { apiKey: KEY });
+    (await lab.server.service('snapshots')).drop(org);
+    await (await lab.server.service('secrets')).of(org);
+    await lab.sql(
+      `with moved as (update model_profiles set definition = $1 where org = $2), gone as (delete from secrets where org = $2)
+      update org_versions set version = version + 1 where org = $2`,
+      [JSON.stringify({ provider: 'fake', baseUrl: 'https://other.example/v1', hasKey: true }), org],
+    );
+    const shelf = await (await lab.server.service('profiles')).shelf({ org: { id: org } });
+    assert.match(shelf.find('eu/m').message, /gone from the vault/);
+  });
+
+  it('do not show a key that their endpoint quotes', async () => {
+    await put('a', { apiKey: KEY });
+    vendor.listed = ({ apiKey }) => assert.fail(`Wrong key: ${apiKey}`);
+    vendor.steps['a/m'] = ({ endpoint }) => Promise.reject(new ModelError('model_auth', `Wrong key: ${endpoint.apiKey}`));
+    const { error, discoveryError } = await lab.admin('POST', '/profiles/a/test', { model: 'm' });
+    assert.deepEqual([error.message, discoveryError], ['Wrong key: [REDACTED]', 'Wrong key: [REDACTED]']);
+  });
+
+  it('find their models again when they are made anew, or take another preset', async () => {
+    vendor.listed = ({ preset = 'plain' }) => [{ model: preset }];
+    for (const [preset, model] of [
+      [undefined, 'a/plain'],
+      ['keyed', 'a/keyed'],
+    ]) {
+      await put('a', { preset, apiKey: KEY });
+      assert.deepEqual(await listed(), [model, 'scripted/model']);
+    }
+    await lab.admin('DELETE', '/profiles/a');
+    await put('a');
+    assert.deepEqual(await listed(), ['a/plain', 'scripted/model']);
   });
 
   it('refuse a definition that cannot work, and say why', async () => {
@@ -92,7 +136,13 @@ describeOnBoth('Model profiles', (storage) => {
   it('send nothing to a vendor that the operator has not cleared, by whichever provider', async () => {
     const clear = (cleared, client = lab.server.operator) => client.request('PUT', '/api/model-clearance', { cleared });
     await put('far', { preset: 'foreign' });
-    const hosts = ['api.openai.com', 'API.Anthropic.com.', 'generativelanguage.googleapis.com', 'eu.api.openai.com:443'];
+    const hosts = [
+      'api.openai.com',
+      'API.Anthropic.com.',
+      'generativelanguage.googleapis.com',
+      'eu.api.openai.com:443',
+      'aiplatform.eu.rep.googleapis.com',
+    ];
     for (const host of hosts) {
       await put('host', { baseUrl: `https://${host}/v1` });
       await refused(lab.session.say('Hi', { model: 'host/m' }), 403, 'model_not_allowed');
@@ -180,6 +230,30 @@ describeOnBoth('Model profiles', (storage) => {
       await lab.admin('DELETE', `/folders/${folder}`);
       await move(null);
       assert.equal((await lab.session.say()).text, 'From us/m.');
+    });
+
+    it('bind a first message in a folder that this replica has yet to hear of', async () => {
+      const id = crypto.randomUUID();
+      await lab.newSession().say('Hi', { folder });
+      await lab.sql(`insert into folders values ($1, $2, null, 'New', '{"allow":{"regions":["eu"]}}')`, [
+        id,
+        lab.member.caller.org,
+      ]);
+      assert.equal((await lab.session.say('Hi', { folder: id })).text, 'From eu/m.');
+    });
+
+    it('try a failed call again where its profile now points, and not where it did', async () => {
+      vendor.steps['us/m'] = async () => {
+        delete vendor.steps['us/m'];
+        await put('us', { baseUrl: 'https://eu.example', region: 'eu' });
+        await lab.admin('PUT', '/model-limits', { regions: ['eu'] });
+        return failing('model_rate_limited')();
+      };
+      await lab.session.say();
+      assert.deepEqual(
+        vendor.requests.map(({ endpoint }) => endpoint.baseUrl),
+        ['https://fake.example/v1', 'https://eu.example'],
+      );
     });
 
     it('move a running turn off a profile that has just been excluded', async () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { ModelError } from 'ffai-agent/sdk';
 import fc from 'fast-check';
 import { waitFor } from '../../dist/plugins/router/recovery.js';
+import { signalsOf } from '../../dist/plugins/router/signals.js';
 import { startEndpoint } from '../support/endpoint.js';
 import { calls, useLab } from '../support/lab.js';
 import { refused } from '../support/turns.js';
@@ -162,6 +163,49 @@ describe('The router', () => {
     vendor.steps['a/m'] = () => steps.shift() ?? 'Done.';
     await lab.session.say(LONG);
     assert.equal(await modelFor('And the next?', {}, lab.session), 'a/m');
+  });
+
+  it('stays with the model that asked for a confirmation, unless it has been excluded since', async () => {
+    await route({ model: 'a/m', cheapModel: 'b/cheap' });
+    for (const [allow, model] of [
+      [{}, 'b/cheap'],
+      [{ profiles: ['a'] }, 'a/m'],
+    ]) {
+      const [session, steps] = [lab.newSession(), [calls('write')]];
+      vendor.steps['b/cheap'] = () => steps.shift() ?? 'Done.';
+      const asked = await session.say('Save it.');
+      await lab.admin('PUT', '/model-limits', allow);
+      assert.equal((await session.answer(asked)).result.model, model);
+      assert.equal(await modelFor(LONG, {}, session), 'a/m');
+    }
+  });
+
+  it('does not choose again in mid-turn because something else in the organisation has changed', async () => {
+    await route({ model: 'a/m', cheapModel: 'b/cheap', classifierModel: 'c/tiny' });
+    const steps = [calls('read')];
+    vendor.steps = { 'c/tiny': 'light', 'b/cheap': () => steps.shift() ?? 'Done.' };
+    lab.tools.read = () => lab.admin('PUT', '/profiles/d', { provider: 'fake' });
+    await lab.session.say(LONG);
+    assert.deepEqual(vendor.asked(), ['c/tiny', 'b/cheap', 'b/cheap']);
+  });
+
+  it('does not take a short question about the file just sent for a light turn', () => {
+    const said = (block) => ({ role: 'user', content: [block] });
+    const isLightAfter = (block) => {
+      const messages = [
+        said(block),
+        { role: 'assistant', content: [], tokens: 9 },
+        said({ type: 'text', text: 'And the colour?' }),
+      ];
+      return signalsOf({ purpose: 'turn', session: {}, messages, from: 2 }).isLight;
+    };
+    assert.deepEqual(
+      [
+        { type: 'text', text: 'Hi' },
+        { type: 'file', native: 'vision' },
+      ].map(isLightAfter),
+      [true, false],
+    );
   });
 
   it('stays with a model whose cache is warm, unless the turn needs a better one', async () => {
