@@ -55,6 +55,15 @@ export const specOf = ({ spec }: Contribution<'providers'>, preset?: string): En
 
 export const isAddress = (url: string): boolean => /^https?:\/\//i.test(url) && URL.canParse(url);
 
+/** A redirect to anywhere else meets the guard. */
+const openTo = (egress: Used['egress'], origin: string): Endpoint['dispatcher'] =>
+  egress
+    .unguarded()
+    .compose(
+      (open) => (options, handler) =>
+        new URL(options.origin!).origin === origin ? open(options, handler) : egress.dispatcher.dispatch(options, handler),
+    );
+
 export class Catalog {
   readonly #used: Used;
 
@@ -148,12 +157,14 @@ export class Catalog {
     const { egress } = this.#used;
     const baseUrl = profile.baseUrl ?? spec.baseUrl!;
     const { hostname } = new URL(baseUrl);
+    let trusting: Endpoint['dispatcher'] | undefined;
     const endpoint = {
       baseUrl,
       apiKey,
       preset: profile.preset,
       get dispatcher() {
-        return profile.ofOperator ? egress.unguarded() : egress.dispatcher;
+        if (profile.ofOperator) return egress.unguarded();
+        return profile.trustedOrigin ? (trusting ??= openTo(egress, profile.trustedOrigin)) : egress.dispatcher;
       },
     };
     const region = profile.region ?? (spec.baseUrl && new URL(spec.baseUrl).hostname === hostname ? spec.region : undefined);

@@ -6,13 +6,13 @@ import type { FullShelf, shelvesOf } from './shelves.ts';
 
 const MOST_PROFILES = 100;
 
-type Given = Definition & { apiKey?: string | null };
+type Given = Definition & { apiKey?: string | null; trusted?: boolean };
 
 const invalid = (message: string): Problem => new Problem(400, 'invalid_profile', message);
 
 /** The operator's addresses are not an organisation's to see. */
 function shown(shelf: FullShelf, profile: Profile): object {
-  const { name, provider, preset, baseUrl, hasKey, region, ofOperator, models, onlyListed } = profile;
+  const { name, provider, preset, baseUrl, hasKey, region, ofOperator, models, onlyListed, needsClearance } = profile;
   const unavailable = shelf.whyNot(profile)?.message;
   return {
     name,
@@ -24,6 +24,8 @@ function shown(shelf: FullShelf, profile: Profile): object {
     ofOperator,
     models,
     onlyListed,
+    trusted: profile.trustedOrigin ? true : undefined,
+    needsClearance: needsClearance || undefined,
     unavailable,
   };
 }
@@ -66,6 +68,15 @@ export function editingRoutes(used: Used, catalog: Catalog, shelfFor: ReturnType
     return keepsKey || !!apiKey;
   }
 
+  /** Trust lasts through an edit that leaves the origin as it is. */
+  function trustedOriginOf(given: Given, stored: Definition | undefined, isOperator: boolean): string | undefined {
+    const origin = originOf(given);
+    const wasTrusted = origin !== undefined && stored?.trustedOrigin === origin;
+    if (given.trusted && !wasTrusted && !isOperator)
+      throw new Problem(403, 'forbidden', 'Only the operator can trust an address. Leave /trusted out.');
+    return (given.trusted ?? wasTrusted) ? origin : undefined;
+  }
+
   async function put(request: RouteRequest): Promise<object> {
     const {
       actor,
@@ -75,7 +86,7 @@ export function editingRoutes(used: Used, catalog: Catalog, shelfFor: ReturnType
     const body = await request.body<Given>();
     if (!/^[a-z][a-z0-9_-]{0,39}$/.test(name))
       throw invalid("A profile's name is up to 40 lower-case letters, digits, hyphens and underscores, from a letter on.");
-    const { apiKey, ...given } = { ...body, baseUrl: body.baseUrl?.trim(), apiKey: body.apiKey && body.apiKey.trim() };
+    const { apiKey, trusted, ...given } = { ...body, baseUrl: body.baseUrl?.trim(), apiKey: body.apiKey && body.apiKey.trim() };
     if (apiKey && /[^ -~]/.test(apiKey))
       throw invalid('/apiKey holds a line break or another character that no key has. Copy it again.');
     const before = (await catalog.of(org)).profiles.get(name);
@@ -83,7 +94,9 @@ export function editingRoutes(used: Used, catalog: Catalog, shelfFor: ReturnType
       const table = store.table(ProfileRows);
       const stored = await table.findOne({ name });
       // Against the row itself, since another change may have come after the snapshot.
-      const definition = { ...given, hasKey: check(name, { ...given, apiKey }, before, stored?.definition) };
+      const hasKey = check(name, { ...given, apiKey }, before, stored?.definition);
+      const trustedOrigin = trustedOriginOf({ ...given, trusted }, stored?.definition, actor === 'operator');
+      const definition = { ...given, hasKey, trustedOrigin };
       await table.upsert({
         org,
         name,

@@ -7,6 +7,8 @@ export interface Definition {
   baseUrl?: string;
   region?: string;
   hasKey?: boolean;
+  /** The origin that the operator lets this profile reach, though it may be private. */
+  trustedOrigin?: string;
   models?: Record<string, Omit<FoundModel, 'model'>>;
   onlyListed?: boolean;
 }

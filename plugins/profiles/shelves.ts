@@ -2,6 +2,7 @@
 import { Problem, memoise, then } from 'ffai-agent/sdk';
 import type { Allowance, Awaitable, Folder, Model, Profiles, Shelf } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
+import { lists } from './allowance.ts';
 import type { Catalog, Profile, Stock, Used } from './catalog.ts';
 import { familyCan } from './families.ts';
 
@@ -17,8 +18,6 @@ export interface FullShelf extends Shelf {
 }
 
 const notAllowed = (message: string): Problem => new Problem(403, 'model_not_allowed', message);
-const lists = (names: readonly string[] | undefined, name: string | undefined): boolean =>
-  names?.some((listed) => listed.toLowerCase() === name?.toLowerCase()) ?? true;
 
 /** A profile with no region is in none. */
 function beyond({ name, region }: Profile, allow: Allowance | undefined, whose: string): Problem | undefined {

@@ -3,12 +3,10 @@ import type { Budget, Prices, Rights, Services, Spender } from 'ffai-agent/sdk';
 import { alertsTo } from './alerts.ts';
 import { PriceOverrides, Quotas, type Limits, type PriceList } from './entities.ts';
 import { MODEL_USE, MONTHLY_USE, TOOL_USE, TOTALS } from './fragments.ts';
-import { NO_TOTALS, SOFT_LIMIT, metersFor, refusalFor, type Meter, type Totals } from './meters.ts';
+import { NO_TOTALS, SOFT_LIMIT, USUAL_CAPS, metersFor, refusalFor, type Meter, type Totals } from './meters.ts';
 import { costOf } from './prices.ts';
 
 export type Used = Pick<Services, 'database' | 'snapshots' | 'audit' | 'notify' | 'directory' | 'log'>;
-
-export const USUAL_CAPS = { member: 8, org: 1000 };
 
 export function budgetIn(used: Used): Budget & { pricesOf: Prices['of'] } {
   const { database, snapshots } = used;

@@ -2,6 +2,7 @@ import type { Amount, Spender } from 'ffai-agent/sdk';
 import type { Limits } from './entities.ts';
 
 export const SOFT_LIMIT = 0.8;
+export const USUAL_CAPS = { member: 8, org: 1000 };
 
 /** One limit, and what has been used of it. */
 export interface Meter {
@@ -16,13 +17,18 @@ export type Totals = Record<'org' | 'member', Required<Amount>>;
 export const NO_TOTALS: Totals = { org: { tokens: 0, usd: 0 }, member: { tokens: 0, usd: 0 } };
 
 /** A member's own limit, null included, stands in place of the organisation's limit for members. */
+export function monthlyFor(all: Limits, own: Limits = {}): Limits {
+  const { monthlyTokens = all.memberMonthlyTokens, monthlyUsd = all.memberMonthlyUsd } = own;
+  return { monthlyTokens, monthlyUsd };
+}
+
 export function metersFor(
   { rights: { org, member }, session }: Spender,
   quotas: ReadonlyMap<string, Limits>,
   totals: Totals,
 ): Meter[] {
-  const [all, own] = [quotas.get(org.id) ?? {}, quotas.get(member.id) ?? {}];
-  const { monthlyTokens = all.memberMonthlyTokens, monthlyUsd = all.memberMonthlyUsd } = own;
+  const all = quotas.get(org.id) ?? {};
+  const { monthlyTokens, monthlyUsd } = monthlyFor(all, quotas.get(member.id));
   const meter = (of: Meter['of'], unit: Meter['unit'], limit: number | null | undefined): Meter[] =>
     typeof limit === 'number' ? [{ of, unit, limit, used: (of === 'session' ? session.spent : totals[of])[unit] }] : [];
   return [

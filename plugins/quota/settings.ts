@@ -1,7 +1,8 @@
-import { isUuid, notFound, type Handlers, type RouteRequest } from 'ffai-agent/sdk';
+import { isUuid, notFound, pageByName, type Handlers, type RouteRequest } from 'ffai-agent/sdk';
 import type { Used } from './budget.ts';
 import { PriceOverrides, Quotas, type Limits, type PriceList } from './entities.ts';
 import { THIS_MONTH } from './fragments.ts';
+import { monthlyFor } from './meters.ts';
 
 export function settingRoutes({ database, snapshots, audit, directory }: Used): Handlers['routes'] {
   /** The member in the path, or else the organisation. */
@@ -11,15 +12,19 @@ export function settingRoutes({ database, snapshots, audit, directory }: Used): 
     return member?.id ?? org.id;
   }
 
-  async function getQuota(request: RouteRequest): Promise<object> {
-    const subject = await subjectOf(request);
+  const limitsOf = async (org: string, subject: string): Promise<Limits> =>
+    (await database.scoped(org).table(Quotas).findOne({ subject }))?.limits ?? {};
+
+  async function usedBy(subject: string): Promise<object> {
     const [used] = await database
       .unscoped()
       .query(`select tokens::float8, usd::float8 from monthly_usage where subject = $1 and month = ${THIS_MONTH}`, [subject]);
-    return {
-      ...(await database.scoped(request.org.id).table(Quotas).findOne({ subject }))?.limits,
-      used: used ?? { tokens: 0, usd: 0 },
-    };
+    return used ?? { tokens: 0, usd: 0 };
+  }
+
+  async function getQuota(request: RouteRequest): Promise<object> {
+    const subject = await subjectOf(request);
+    return { ...(await limitsOf(request.org.id, subject)), used: await usedBy(subject) };
   }
 
   async function putQuota(request: RouteRequest): Promise<object> {
@@ -40,6 +45,25 @@ export function settingRoutes({ database, snapshots, audit, directory }: Used): 
     putQuota,
     getMemberQuota: getQuota,
     putMemberQuota: putQuota,
+
+    myQuota: async ({ caller: { org, member } }) => ({
+      ...monthlyFor(await limitsOf(org, org), await limitsOf(org, member)),
+      used: await usedBy(member),
+    }),
+
+    async memberQuotas({ org, page }) {
+      const rows = await database.scoped(org.id).table(Quotas).find({});
+      const own = new Map(
+        rows.filter(({ limits }) => Object.keys(limits).length > 0).map(({ subject, limits }) => [subject, limits]),
+      );
+      const members = await directory.members(org.id, { id: { $in: [...own.keys()] } });
+      return pageByName(
+        members.map(({ id, name }) => ({ member: id, name, ...own.get(id) })),
+        page,
+        ({ member }) => member,
+      );
+    },
+
     getPrices: async ({ org }) => (await database.scoped(org.id).table(PriceOverrides).findOne({}))?.prices ?? {},
 
     async putPrices({ org: { id: org }, actor, body }) {

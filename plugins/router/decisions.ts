@@ -1,26 +1,12 @@
 // Each decision is an event of its session's chain, so it is stored once and cannot be altered.
-import type { StoredEvent, Usage } from 'ffai-agent/sdk';
-import { Ratings, type Tally } from './entities.ts';
+import type { StoredEvent } from 'ffai-agent/sdk';
+import { Ratings, type Decision, type Tally } from './entities.ts';
 import { isModelsFault } from './recovery.ts';
 import type { Used } from './settings.ts';
 
 export const CALLED = 'model.called';
 const WEEK_MS = 7 * 86_400_000;
 const MOST_READ = 5000;
-
-export interface Decision {
-  at: string;
-  session: string;
-  member: string;
-  purpose: string;
-  model: string;
-  reason: string;
-  costUsd: number;
-  ms: number;
-  firstMs?: number;
-  outcome: string;
-  usage: Usage;
-}
 
 export function decisionIn({ json }: StoredEvent): Decision {
   const { at, chain, actor, payload } = JSON.parse(json) as Record<'at' | 'chain' | 'actor', string> & {

@@ -1,4 +1,4 @@
-import { defineEntity, type FileBlock } from 'ffai-agent/sdk';
+import { defineEntity, type FileBlock, type Usage } from 'ffai-agent/sdk';
 
 export type Preference = 'cheap' | 'fast' | 'best';
 
@@ -31,6 +31,20 @@ export interface Settings {
 export interface Choice {
   model?: string;
   preference?: Preference;
+}
+
+export interface Decision {
+  at: string;
+  session: string;
+  member: string;
+  purpose: string;
+  model: string;
+  reason: string;
+  costUsd: number;
+  ms: number;
+  firstMs?: number;
+  outcome: string;
+  usage: Usage;
 }
 
 /** One model's week. */

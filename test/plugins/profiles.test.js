@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { ModelError } from 'ffai-agent/sdk';
+import { fetch } from 'undici';
 import { says, startEndpoint } from '../support/endpoint.js';
 import { calls, useLab } from '../support/lab.js';
 import { describeOnBoth } from '../support/storage.js';
@@ -280,6 +281,39 @@ describe("An admin's profile at a private address", () => {
     it('is stopped by the egress guard', async () => {
       assert.match((await ask(lab)).result.error.message, /FFAI_EGRESS_ALLOW/);
       assert.deepEqual(endpoint.requests, []);
+    });
+  });
+
+  describe('that the operator trusts', () => {
+    const lab = useLab();
+    const local = (more) => ({ provider: 'compatible', baseUrl: endpoint.env.FFAI_COMPATIBLE_BASE_URL, ...more });
+    const trust = () =>
+      lab.server.operator.request('PUT', `/api/orgs/${lab.member.caller.org}/profiles/local`, local({ trusted: true }));
+    let other;
+    before(async () => (other = await startEndpoint()));
+    after(() => other.stop());
+
+    it("answers through an admin's edits, until one changes its origin", async () => {
+      await refused(lab.admin('PUT', '/profiles/local', local({ trusted: true })), 403);
+      assert.equal((await trust()).trusted, true);
+      assert.equal((await ask(lab)).text, 'Hello.');
+      const moved = local({ baseUrl: other.env.FFAI_COMPATIBLE_BASE_URL });
+      await refused(lab.admin('PUT', '/profiles/local', { ...moved, trusted: true }), 403);
+      await refused(lab.admin('PUT', '/profiles/local', { ...moved, trustedOrigin: new URL(moved.baseUrl).origin }), 400);
+      assert.equal((await lab.admin('PUT', '/profiles/local', moved)).trusted, undefined);
+      assert.match((await lab.session.say('Hi', { model: 'local/m' })).result.error.message, /FFAI_EGRESS_ALLOW/);
+      assert.deepEqual(other.requests, []);
+      assert.match((await ask(lab)).result.error.message, /FFAI_EGRESS_ALLOW/);
+    });
+
+    it('cannot be redirected to another private address', async () => {
+      await trust();
+      const rights = await (await lab.server.service('callers')).rights(lab.member.caller);
+      const { baseUrl, dispatcher } = (await (await lab.server.service('profiles')).shelf(rights)).find('local/m').endpoint;
+      endpoint.script((_body, response) => void response.writeHead(307, { location: other.env.FFAI_COMPATIBLE_BASE_URL }).end());
+      const sent = fetch(baseUrl, { method: 'POST', body: '{"messages":[]}', dispatcher });
+      await assert.rejects(sent, ({ cause }) => cause.code === 'egress_refused');
+      assert.deepEqual([endpoint.requests.length, other.requests], [1, []]);
     });
   });
 

@@ -1,0 +1,83 @@
+import { FolderOutlined } from '@ant-design/icons';
+import { Button, Space } from 'antd';
+import type { Folder } from 'ffai-agent/sdk';
+import { ActionButton, Badge, DataTable, Empty, Page, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { useState, type ReactNode } from 'react';
+import { FolderDialog } from './FolderDialog.tsx';
+import { t } from './text.ts';
+
+export function Folders(): ReactNode {
+  const path = `${useMe().base}/folders`;
+  const [folders, [editing, setEditing]] = [useAll<Folder>(path), useState<{ folder?: Folder }>()];
+  return (
+    <Page
+      title={t('Shared folders')}
+      description={t(
+        'Every member has these folders for their own sessions. A folder can set the model, and limit where its data goes.',
+      )}
+      actions={
+        <Button type="primary" onClick={() => setEditing({})}>
+          {t('Add a folder')}
+        </Button>
+      }
+    >
+      <DataTable<Folder>
+        from={{ ...folders, data: folders.data?.toSorted((a, b) => a.name.localeCompare(b.name)) }}
+        rowKey="id"
+        empty={
+          <Empty icon={<FolderOutlined />} title={t('No shared folders yet')}>
+            {t('For example, a folder "Confidential" whose sessions reach only your own models.')}
+          </Empty>
+        }
+        columns={[
+          { title: t('Name'), dataIndex: 'name' },
+          {
+            title: t('Model'),
+            responsive: ['md'],
+            render: (_, { model }) => model ?? <span className="muted">{t('Automatic')}</span>,
+          },
+          {
+            title: t('Limits'),
+            render: (_, { allow }) => (
+              <span className="row">
+                {allow?.regions && <Badge tone="accent">{t('Regions: {{names}}', { names: allow.regions.join(', ') })}</Badge>}
+                {allow?.profiles && <Badge tone="accent">{t('Profiles: {{names}}', { names: allow.profiles.join(', ') })}</Badge>}
+                {!allow && <span className="muted">{t('None')}</span>}
+              </span>
+            ),
+          },
+          {
+            title: <span className="unseen">{t('Actions')}</span>,
+            align: 'right',
+            render: (_, folder) => (
+              <Space>
+                <Button
+                  size="small"
+                  aria-label={t('Edit {{name}}', { name: folder.name })}
+                  onClick={() => setEditing({ folder })}
+                >
+                  {t('Edit')}
+                </Button>
+                <ActionButton
+                  size="small"
+                  danger
+                  aria-label={t('Delete {{name}}', { name: folder.name })}
+                  confirm={t('Delete the folder {{name}}?', { name: folder.name })}
+                  consequence={
+                    folder.allow
+                      ? t('Its sessions stay, and lose its limits: their data can then go to any model of the organisation.')
+                      : t('Its sessions stay.')
+                  }
+                  run={() => api.request('DELETE', `${path}/${folder.id}`)}
+                >
+                  {t('Delete')}
+                </ActionButton>
+              </Space>
+            ),
+          },
+        ]}
+      />
+      {editing && <FolderDialog {...editing} close={() => setEditing(undefined)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,31 @@
+import { Alert } from 'antd';
+import { formatDuration } from 'ffai-agent/sdk/ui';
+import type { ReactNode } from 'react';
+import type { Tested } from './profiles.ts';
+import { t } from './text.ts';
+
+const LATER = t('The provider is busy, or the account is out of credit. Check the account, and try again.');
+const ADVICE: Record<string, string> = {
+  model_auth: t('The provider refused the key. Copy it again.'),
+  model_not_found: t('The endpoint has no such model. Choose another, or check the address.'),
+  model_unreachable: t('Nothing answered. Check the address, and that the service is running.'),
+  model_rate_limited: LATER,
+  model_overloaded: LATER,
+  model_not_allowed: t('Data may not go there yet. See Data limits in the admin console.'),
+  no_model: t("No models were listed. Type a model's name and test again."),
+  quota_exceeded: t('The quota is used up. Raise it, and test again.'),
+};
+
+const adviceFor = ({ code, message }: NonNullable<Tested['error']>): string =>
+  message.includes('FFAI_EGRESS_ALLOW')
+    ? t('This address is private. The operator must let the server connect to it.')
+    : (ADVICE[code] ?? t('The test failed. Check the address and the name of the model.'));
+
+export const TestResult = ({ tested: { model, ms, error }, children }: { tested: Tested; children?: ReactNode }): ReactNode => (
+  <Alert
+    showIcon
+    type={!error ? 'success' : error.code === 'no_model' ? 'warning' : 'error'}
+    title={error ? adviceFor(error) : t('It works: {{model}} answered in {{time}}.', { model, time: formatDuration(ms!) })}
+    description={error ? <span className="plain-text">{error.message}</span> : children}
+  />
+);
