@@ -66,7 +66,7 @@ describeWith('Chromium', 'The screens for models and their cost', () => {
       await page.button('Test the connection').click();
       await field(page, 'Model').fill('llama3');
       await page.button('Use this model').click();
-      await page.shows('This address is private.');
+      await page.shows('tick the box under the address');
       await page.looksRight('setup-private');
       await page.getByLabel('This address is on my own').check();
       await page.button('Use this model').click();

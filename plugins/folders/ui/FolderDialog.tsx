@@ -13,7 +13,9 @@ const passes = (names: readonly string[] | undefined, name = ''): boolean =>
 
 export function FolderDialog({ folder, close }: { folder?: Folder; close(): void }): ReactNode {
   const [{ base }, [form]] = [useMe(), Form.useForm<Values>()];
-  const profiles = useAll<{ name: string; region?: string; unavailable?: string }>(`${base}/profiles`).data;
+  const profiles = useAll<{ name: string; region?: string; unavailable?: string }>(`${base}/profiles`).data?.filter(
+    ({ name }) => name !== 'demo',
+  );
   const models = useAll<{ name: string; isEmbedding: boolean }>('/api/models').data ?? [];
   const allow = Form.useWatch('allow', form);
   const left = (profiles ?? [])

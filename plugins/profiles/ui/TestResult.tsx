@@ -1,6 +1,7 @@
 import { Alert } from 'antd';
 import { formatDuration } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
+import { useIsOperator } from './EndpointFields.tsx';
 import type { Tested } from './profiles.ts';
 import { t } from './text.ts';
 
@@ -16,16 +17,26 @@ const ADVICE: Record<string, string> = {
   quota_exceeded: t('The quota is used up. Raise it, and test again.'),
 };
 
-const adviceFor = ({ code, message }: NonNullable<Tested['error']>): string =>
-  message.includes('FFAI_EGRESS_ALLOW')
-    ? t('This address is private. The operator must let the server connect to it.')
-    : (ADVICE[code] ?? t('The test failed. Check the address and the name of the model.'));
+function adviceFor({ code, message }: NonNullable<Tested['error']>, isOperator: boolean): string {
+  if (!message.includes('FFAI_EGRESS_ALLOW'))
+    return ADVICE[code] ?? t('The test failed. Check the address and the name of the model.');
+  return isOperator
+    ? t('This address is private. If it is yours, tick the box under the address and try again.')
+    : t('This address is private. The operator must let the server connect to it.');
+}
 
-export const TestResult = ({ tested: { model, ms, error }, children }: { tested: Tested; children?: ReactNode }): ReactNode => (
-  <Alert
-    showIcon
-    type={!error ? 'success' : error.code === 'no_model' ? 'warning' : 'error'}
-    title={error ? adviceFor(error) : t('It works: {{model}} answered in {{time}}.', { model, time: formatDuration(ms!) })}
-    description={error ? <span className="plain-text">{error.message}</span> : children}
-  />
-);
+export function TestResult({ tested: { model, ms, error }, children }: { tested: Tested; children?: ReactNode }): ReactNode {
+  const isOperator = useIsOperator();
+  return (
+    <Alert
+      showIcon
+      type={!error ? 'success' : error.code === 'no_model' ? 'warning' : 'error'}
+      title={
+        error
+          ? adviceFor(error, isOperator)
+          : t('It works: {{model}} answered in {{time}}.', { model, time: formatDuration(ms!) })
+      }
+      description={error ? <span className="plain-text">{error.message}</span> : children}
+    />
+  );
+}

@@ -54,7 +54,12 @@ export interface Tested {
 
 export const CLEARANCE = '/api/model-clearance';
 
-export const useProfiles = (): Loading<Profile[]> => useAll(`${useMe().base}/profiles`);
+/** Without the demo, which is no model to manage. */
+export function useProfiles(): Loading<Profile[]> {
+  const profiles = useAll<Profile>(`${useMe().base}/profiles`);
+  return { ...profiles, data: profiles.data?.filter(({ provider }) => provider !== 'demo') };
+}
+
 export const useProviders = (): Loading<Provider[]> => useAll(`${useMe().base}/providers`);
 
 export const providerOf = (providers: readonly Provider[] | undefined, of: Definition): Provider | undefined =>

@@ -41,6 +41,7 @@ export function Breakdown({ query, groups }: { query: string; groups: Group[] })
         <>
           <Radio.Group
             optionType="button"
+            buttonStyle="solid"
             value={by}
             options={groups.map((value) => ({ value, label: GROUPS[value] }))}
             onChange={({ target }) => setBy(target.value as Group)}

@@ -42,6 +42,7 @@ export function ByDay({ query, from, to }: Record<'query' | 'from' | 'to', strin
         <>
           <Radio.Group
             optionType="button"
+            buttonStyle="solid"
             value={measure}
             options={Object.entries(MEASURES).map(([value, option]) => ({ value, label: option.label }))}
             onChange={({ target }) => setMeasure(target.value as typeof measure)}

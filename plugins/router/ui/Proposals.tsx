@@ -1,7 +1,7 @@
 import { BulbOutlined } from '@ant-design/icons';
 import { App } from 'antd';
 import { ActionButton, Badge, DataTable, Empty, Loaded, Section, api, useMe, type Loading } from 'ffai-agent/sdk/ui';
-import { formatDuration, formatNumber, formatTime, formatUsd } from 'ffai-agent/sdk/ui';
+import { formatDuration, formatNumber, formatTime, formatUsd, language } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import type { Proposal, Settings, Tally } from '../entities.ts';
 import { t } from './text.ts';
@@ -19,7 +19,8 @@ function Card({ proposal: { id, state, summary, before, after, evidence, created
   return (
     <Section
       title={t('Proposed on {{time}}', { time: formatTime(createdAt) })}
-      description={summary}
+      // The server words it in English. The change and the table below say the same.
+      description={language === 'en' && summary}
       actions={
         state === 'open' ? (
           <>
