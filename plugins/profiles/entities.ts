@@ -7,9 +7,14 @@ export interface Definition {
   baseUrl?: string;
   region?: string;
   hasKey?: boolean;
+  /** The origin that the operator lets this profile reach, though it may be private. */
+  trustedOrigin?: string;
   models?: Record<string, Omit<FoundModel, 'model'>>;
   onlyListed?: boolean;
 }
+
+export const isSameEndpoint = (a: Definition, b: Definition): boolean =>
+  a.provider === b.provider && a.preset === b.preset && a.baseUrl === b.baseUrl;
 
 export interface ProfileRow {
   org: string;
