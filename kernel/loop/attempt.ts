@@ -1,6 +1,6 @@
 // One call to a provider: made, charged and described for the audit, however it ends.
-import { estimateTokens, tokensIn } from '../../sdk/index.ts';
-import type { Block, CallContext, JsonObject, Model, ModelCall, ModelError, ModelReply } from '../../sdk/index.ts';
+import { ModelError, estimateTokens, tokensIn } from '../../sdk/index.ts';
+import type { Block, CallContext, JsonObject, Model, ModelCall, ModelReply } from '../../sdk/index.ts';
 import type { Embedder, Points, Prompt, Provider, Route, RouteQuery, Usage } from '../../sdk/index.ts';
 import { within } from '../deadline.ts';
 import { contextFor } from '../invoke/context.ts';
@@ -57,7 +57,13 @@ async function perform(
   return { stop: 'end', calls: [], ...(await (handler as Embedder)({ ...request, texts }, context)) };
 }
 
-export async function attempt(turn: Turn, route: Route, question: Question, failure?: ModelError): Promise<Attempt> {
+export async function attempt(
+  turn: Turn,
+  query: RouteQuery,
+  route: Route,
+  question: Question,
+  failure?: ModelError,
+): Promise<Attempt> {
   const { core, asked, ledger } = turn;
   const entry = core.host
     .list(question.texts ? 'embedders' : 'providers')
@@ -77,6 +83,8 @@ export async function attempt(turn: Turn, route: Route, question: Question, fail
   let reply: Reply | undefined;
   let error: unknown;
   try {
+    if ((await core.ask('The router', asked.router.stillAllows(query, route))) !== true)
+      throw new ModelError('model_not_allowed', `An admin has just changed or excluded ${route.name}. Send the message again.`);
     const work = perform(handler, route, prompt, question, draft, contextFor(turn, entry.plugin, 0, draft.signal));
     reply = await within(work, turn.terms.timeoutMs, 'The model', draft.signal);
   } catch (thrown) {

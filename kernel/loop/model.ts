@@ -36,7 +36,7 @@ export async function askModel(turn: Turn, question: Question): Promise<Attempt>
   const report = (err: unknown): undefined => void core.log.error({ err }, messageOf(err));
   let [query, route] = await admit(turn, question);
   for (;;) {
-    const last = await attempt(turn, route, question, failures.at(-1)?.error);
+    const last = await attempt(turn, query, route, question, failures.at(-1)?.error);
     const [{ firstMs }, error] = [last.audit, isModelError(last.error) ? last.error : undefined];
     try {
       if (last.reply || error) asked.router.observe(query, route, { firstMs, error });

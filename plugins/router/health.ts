@@ -13,7 +13,6 @@ export interface Standing {
   success: number;
   firstMs?: number;
   coolUntil: number;
-  window?: { tokens: number; until: number };
 }
 
 export const successOf = ({ calls, failures, up, down }: Tally): number =>
@@ -21,6 +20,7 @@ export const successOf = ({ calls, failures, up, down }: Tally): number =>
 
 export class Health {
   readonly #standings = new LRUCache<string, Standing>({ max: 20_000 });
+  readonly #windows = new LRUCache<string, number>({ max: 10_000, ttl: LEARNED_MS });
 
   /** It starts from the last review. */
   of(org: string, model: string, history: readonly Tally[] = []): Standing {
@@ -45,7 +45,12 @@ export class Health {
     this.of(org, model).coolUntil = Date.now() + Math.min(Math.max(ms, COOLDOWN_MS), LEARNED_MS);
   }
 
-  narrow(org: string, model: string, tokens: number): void {
-    this.of(org, model).window = { tokens, until: Date.now() + LEARNED_MS };
+  /** For one session alone, or one oversize message would have every colleague's conversation compacted. */
+  narrow(session: string, model: string, tokens: number): void {
+    this.#windows.set(`${session} ${model}`, tokens);
+  }
+
+  windowIn(session: string, model: string): number {
+    return (this.#windows.size > 0 && this.#windows.get(`${session} ${model}`)) || Infinity;
   }
 }

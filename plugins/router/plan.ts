@@ -18,6 +18,8 @@ export interface Circumstances {
   readonly setup: Setup;
   readonly shelf: Shelf;
   standing(model: string): Standing;
+  /** Lower than its own, once it has refused this session's prompt. */
+  windowOf(model: Model): number;
   /** In dollars, for a call of this size. */
   cost(model: Model): number;
 }
@@ -27,11 +29,6 @@ export interface Plan {
   readonly skipped: readonly { model: string; problem: Problem }[];
   /** Nothing but the turn's weight decided between the cheap model and the others. */
   readonly turnsOnWeight: boolean;
-}
-
-/** `window` is lowered to what the model has lately been found to take. */
-function routeTo(model: Model, reason: string, { window }: Standing): Route {
-  return { ...model, reason, window: window && window.until > Date.now() ? Math.min(window.tokens, model.window) : model.window };
 }
 
 function unreadable({ name, can }: Model, { files }: Signals): Problem | undefined {
@@ -50,7 +47,7 @@ const preferring = (routes: readonly Route[], passes: (route: Route) => boolean)
   routes.toSorted((a, b) => Number(passes(b)) - Number(passes(a)));
 
 export function plan(circumstances: Circumstances): Plan {
-  const { query, signals, setup, shelf, standing, cost } = circumstances;
+  const { query, signals, setup, shelf, standing, windowOf, cost } = circumstances;
   const { model: usual, fallbacks, cheapModel, lightTurns = true, rules = [] } = setup.settings;
   const skipped: Plan['skipped'][number][] = [];
 
@@ -63,7 +60,7 @@ export function plan(circumstances: Circumstances): Plan {
           : shelf.find(name);
       const problem = isProblem(found) ? found : unreadable(found, signals);
       if (problem) skipped.push({ model: name, problem });
-      return problem ? [] : routeTo(found as Model, reason, standing(name));
+      return problem ? [] : { ...(found as Model), reason, window: windowOf(found as Model) };
     });
   }
 

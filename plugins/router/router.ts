@@ -56,7 +56,7 @@ export class ModelRouter implements Router {
     const again = await this.#renewed(query, route);
     if (again && error.code === 'model_context_overflow' && query.purpose === 'turn' && failures.length <= SHRINKS) {
       const window = Math.max(SMALLEST_WINDOW, Math.floor(Math.min(route.window, promptTokens) * SHRUNK));
-      this.#health.narrow(org, route.name, window);
+      this.#health.narrow(query.session.id, route.name, window);
       return { route: { ...again, window }, delayMs: 0 };
     }
     if (!isModelsFault(error.code)) return undefined;
@@ -72,6 +72,9 @@ export class ModelRouter implements Router {
       }
     );
   }
+
+  stillAllows: Router['stillAllows'] = (query, route) =>
+    then(this.#renewed(query, route), (now) => now !== undefined && now.endpoint?.baseUrl === route.endpoint?.baseUrl);
 
   observe: Router['observe'] = ({ rights }, { name }, { firstMs, error }) => {
     if (!error || isModelsFault(error.code)) this.#health.count(rights.org.id, name, !error, firstMs);
@@ -156,6 +159,7 @@ export class ModelRouter implements Router {
           setup,
           shelf,
           standing,
+          windowOf: ({ name, window }: Model) => Math.min(window, this.#health.windowIn(session.id, name)),
           cost: (model: Model) => costOf(model, usage),
         }));
       }),

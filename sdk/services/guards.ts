@@ -112,6 +112,8 @@ export interface Router {
   route(query: RouteQuery): Awaitable<Route>;
   /** What to try after a call failed before any output, given each of its failures so far. Nothing gives up. */
   recover(query: RouteQuery, failures: readonly FailedCall[]): Awaitable<{ route: Route; delayMs: number } | undefined>;
+  /** Asked last, since a wait or a compaction may have come between the choice and the call. */
+  stillAllows(query: RouteQuery, route: Route): Awaitable<boolean>;
   /** Told how each attempt went that was not cancelled. `firstMs` is the wait for its first output. */
   observe(query: RouteQuery, route: Route, outcome: { firstMs?: number; error?: ModelError }): void;
   /** Throws a `Problem` unless the member may move a session between these folders, which limit where its data goes. */

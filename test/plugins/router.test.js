@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ModelError } from 'ffai-agent/sdk';
 import fc from 'fast-check';
 import { waitFor } from '../../dist/plugins/router/recovery.js';
@@ -66,6 +67,23 @@ describe('The router', () => {
     it('does not sit out a long Retry-After while another model can answer', async () => {
       vendor.steps['a/m'] = failing('model_rate_limited', 40_000);
       assert.deepEqual([await modelFor(), vendor.asked()], ['b/m', ['a/m', 'b/m']]);
+    });
+
+    it('sends nothing to a model that is excluded during the wait for a retry', async () => {
+      let excluding;
+      vendor.steps['a/m'] = () => {
+        excluding = sleep(100).then(() => lab.admin('PUT', '/model-limits', { profiles: ['b'] }));
+        return failing('model_rate_limited', 2000)();
+      };
+      assert.deepEqual([await modelFor(), await excluding, vendor.asked()], ['b/m', { profiles: ['b'] }, ['a/m', 'b/m']]);
+    });
+
+    it("lets one session's overflow narrow no other's window", async () => {
+      vendor.steps['a/m'] = failing('model_context_overflow');
+      await lab.session.say();
+      vendor.steps = {};
+      await modelFor();
+      assert.equal(vendor.requests.at(-1).window, 128_000);
     });
 
     it('lets a background call give up on an overloaded model at once', async () => {

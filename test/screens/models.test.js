@@ -11,7 +11,7 @@ describeWith('Chromium', 'The screens for models and their cost', () => {
   const vendor = useVendor();
   const lab = useLab({ plugins: [vendor.plugin] });
   const browser = useBrowser(lab);
-  const open = (path, options) => browser.open(path, { reducedMotion: 'no-preference', ...options });
+  const { open } = browser;
   const get = (path) => lab.admin('GET', path);
   const field = (within, label) => within.getByLabel(label, { exact: true });
   const tab = (page, name) => page.getByRole('tab', { name }).click();
@@ -30,12 +30,7 @@ describeWith('Chromium', 'The screens for models and their cost', () => {
 
   async function asOperator(path) {
     const page = await open();
-    await page.route('**/api/**', async (route) => {
-      const headers = route.request().headers();
-      if (route.request().url().endsWith('/api/sign-in'))
-        return route.fulfill({ json: { ...(await (await route.fetch()).json()), operator: true } });
-      return route.continue(headers['ffai-as'] && { headers: { ...headers, authorization: `Bearer ${lab.server.operatorKey}` } });
-    });
+    await page.request.post(`${lab.server.url}/api/sign-in`, { data: { operatorKey: lab.server.operatorKey } });
     await page.go(path);
     await page.reload();
     return page;
