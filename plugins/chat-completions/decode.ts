@@ -1,8 +1,6 @@
-import { ModelError, type ModelReply, type ModelSink, type Usage } from 'ffai-agent/sdk';
+import type { Decoder, ModelReply, Reading, Usage, Wire } from 'ffai-agent/sdk';
 import type { CompletionUsage } from 'openai/resources/completions';
-import { CallAssembler, type CallFragment } from './calls.ts';
 import type { Opaque } from './encode.ts';
-import { errorFrom } from './errors.ts';
 
 interface Part {
   type: string;
@@ -10,18 +8,27 @@ interface Part {
   thinking?: Part[];
 }
 
+interface Fragment {
+  index?: number | null;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: unknown } | null;
+  extra_content?: unknown;
+}
+
 interface Delta {
   content?: string | Part[] | null;
   reasoning_content?: string | null;
   reasoning?: string | null;
+  /** Claude's signed blocks, as LiteLLM passes them on. Their text comes in `reasoning_content` too. */
+  thinking_blocks?: { type: string; signature?: string; data?: string }[] | null;
   refusal?: string | null;
-  tool_calls?: CallFragment[] | null;
+  tool_calls?: Fragment[] | null;
 }
 
 interface Chunk {
   choices?: { delta?: Delta | null; finish_reason?: string | null }[];
-  usage?: (CompletionUsage & { prompt_cache_hit_tokens?: number }) | null;
-  error?: { code?: unknown };
+  usage?: (CompletionUsage & { prompt_cache_hit_tokens?: number; cache_creation_input_tokens?: number }) | null;
+  error?: unknown;
 }
 
 const STOPS = new Map<string, ModelReply['stop']>([
@@ -32,74 +39,82 @@ const STOPS = new Map<string, ModelReply['stop']>([
   ['content_filter', 'refusal'],
 ]);
 
-const count = (value: unknown): number => (Number.isSafeInteger(value) && (value as number) > 0 ? (value as number) : 0);
-
-function usageFrom(usage: NonNullable<Chunk['usage']>): Usage | undefined {
+function usageFrom({ count }: Wire, usage: NonNullable<Chunk['usage']>): Usage | undefined {
   const prompt = count(usage.prompt_tokens);
   const cacheRead = Math.min(prompt, count(usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens));
-  // xAI leaves reasoning out of `completion_tokens`, and bills it all the same.
+  const cacheWrite = Math.min(prompt - cacheRead, count(usage.cache_creation_input_tokens));
+  // xAI and Gemini leave reasoning out of `completion_tokens`, and bill it all the same.
   const output = Math.max(count(usage.completion_tokens), count(usage.total_tokens) - prompt);
-  return prompt + output > 0 ? { input: prompt - cacheRead, output, cacheRead, cacheWrite: 0 } : undefined;
+  return prompt + output > 0 ? { input: prompt - cacheRead - cacheWrite, output, cacheRead, cacheWrite } : undefined;
 }
 
-/** Reads one reply's chunks. */
-export class Decoder {
-  readonly #sink: ModelSink;
-  readonly #calls: CallAssembler;
+export class ChatDecoder implements Decoder {
+  readonly #wire: Wire;
+  readonly #reading: Reading;
   #reasoningIn: Opaque['reasoningIn'];
+  #isSigned = false;
   #refusal = '';
   #finish: string | undefined;
   #usage: Usage | undefined;
 
-  constructor(sink: ModelSink, names: ReadonlyMap<string, string>) {
-    this.#sink = sink;
-    this.#calls = new CallAssembler(names);
+  constructor(wire: Wire, reading: Reading) {
+    this.#wire = wire;
+    this.#reading = reading;
   }
 
   get hasFinished(): boolean {
     return this.#finish !== undefined;
   }
 
-  read(data: string): void {
+  read(data: string): boolean {
     const { choices, usage, error } = JSON.parse(data) as Chunk;
-    if (error) throw errorFrom(typeof error.code === 'number' ? error.code : 500, { error });
-    if (usage) this.#usage = usageFrom(usage) ?? this.#usage;
+    if (error) throw this.#wire.error(error);
+    if (usage) this.#usage = usageFrom(this.#wire, usage) ?? this.#usage;
     const choice = choices?.[0];
-    if (choice?.finish_reason) this.#finish = choice.finish_reason;
-    const delta = choice?.delta;
-    if (!delta) return;
-    if (delta.reasoning_content) this.#think('reasoning_content', delta.reasoning_content);
-    else if (delta.reasoning) this.#think('reasoning', delta.reasoning);
-    if (typeof delta.content === 'string') this.#sink.text(delta.content);
-    else if (delta.content) delta.content.forEach((part) => this.#readPart(part));
-    if (delta.refusal) this.#refusal += delta.refusal;
-    if (!delta.tool_calls) return;
-    for (const fragment of delta.tool_calls) this.#calls.add(fragment);
-    for (let call; (call = this.#calls.nextHint());) this.#sink.call(call);
+    // Gemini adds the filter's category.
+    if (choice?.finish_reason) this.#finish = choice.finish_reason.replace(/^(content_filter):.*/, '$1');
+    if (choice?.delta) this.#readDelta(choice.delta);
+    return false;
   }
 
   reply(): ModelReply {
-    if (!this.#finish) throw new ModelError('model_bad_stream', "The model's stream ended before its reply did. Try again.");
-    const stop = this.#refusal ? 'refusal' : STOPS.get(this.#finish.toLowerCase());
-    if (!stop)
-      throw new ModelError('model_bad_stream', `The model stopped for the reason "${this.#finish.slice(0, 100)}". Try again.`);
-    const opaque: Opaque | undefined = this.#reasoningIn && { reasoningIn: this.#reasoningIn };
-    return {
-      stop,
-      calls: this.#calls.all(stop === 'max_tokens'),
-      usage: this.#usage,
-      refusal: this.#refusal || undefined,
-      opaque,
-    };
+    const { stop, calls } = this.#reading.end(this.#finish && this.#refusal ? 'content_filter' : this.#finish, STOPS);
+    let opaque: Opaque | undefined = this.#reasoningIn && { reasoningIn: this.#reasoningIn };
+    if (this.#isSigned) {
+      this.#reading.mark('text');
+      calls.forEach(() => this.#reading.mark('call'));
+      opaque = { ...opaque, layout: this.#reading.layout() };
+    }
+    return { stop, calls, usage: this.#usage, refusal: this.#refusal || undefined, opaque };
+  }
+
+  #readDelta(delta: Delta): void {
+    if (delta.reasoning_content) this.#think('reasoning_content', delta.reasoning_content);
+    else if (delta.reasoning) this.#think('reasoning', delta.reasoning);
+    delta.thinking_blocks?.forEach(({ type, signature, data }) => {
+      if (!signature && !data) return;
+      this.#isSigned = true;
+      this.#reading.mark('thinking', { type, signature, data });
+    });
+    if (typeof delta.content === 'string') this.#reading.text(delta.content);
+    else if (delta.content) delta.content.forEach((part) => this.#readPart(part));
+    if (delta.refusal) this.#refusal += delta.refusal;
+    if (!delta.tool_calls) return;
+    for (const { index, id, function: part, extra_content: opaque } of delta.tool_calls) {
+      const given = part?.arguments ?? '';
+      const text = typeof given === 'string' ? given : JSON.stringify(given);
+      this.#reading.call({ index, id, name: typeof part?.name === 'string' ? part.name : '', text, opaque });
+    }
+    this.#reading.hint();
   }
 
   #think(field: Opaque['reasoningIn'], text: string): void {
     this.#reasoningIn = field;
-    this.#sink.thinking(String(text));
+    this.#reading.thinking(String(text));
   }
 
   #readPart({ type, text, thinking }: Part): void {
-    if (type === 'text') this.#sink.text(text ?? '');
+    if (type === 'text') this.#reading.text(text ?? '');
     else if (type === 'thinking') for (const inner of thinking ?? []) this.#think('content', inner.text ?? '');
   }
 }

@@ -5,10 +5,11 @@ import type { Budget, Callers, Context, Orgs, Policy, Router, Secrets } from './
 import type { Builder, Contributions, Isolates, Keys, Log, Packages, Redaction, Settings } from './host.ts';
 import type { Journal, Sessions } from './journal.ts';
 import type { Folders, Profiles, Routing } from './models.ts';
-import type { Blobs, Bus, ChatCompletions, Egress, Http, Jobs, Prices, Snapshots, Vault } from './platform.ts';
+import type { Blobs, Bus, Egress, Http, Jobs, Prices, Snapshots, Vault } from './platform.ts';
 import type { Directory, Identity, Notify } from './people.ts';
 import type { Credentials, Extract, KeyValues, Skills, Web } from './reach.ts';
 import type { Events, Hooks, Models, Tools, Turns } from './turns.ts';
+import type { ChatCompletions, Wire } from './wire.ts';
 
 export type * from './audit.ts';
 export type * from './database.ts';
@@ -21,6 +22,7 @@ export type * from './people.ts';
 export type * from './platform.ts';
 export type * from './reach.ts';
 export type * from './turns.ts';
+export type * from './wire.ts';
 
 /** What the kernel offers. All but `log`, `redaction` and `settings` need a grant in the lock. */
 export interface OfferedServices {
@@ -58,6 +60,7 @@ export interface AskedServices {
 export interface Services extends OfferedServices, AskedServices {
   database: Database;
   egress: Egress;
+  wire: Wire;
   chatCompletions: ChatCompletions;
   jobs: Jobs;
   snapshots: Snapshots;

@@ -3,7 +3,7 @@ import type { Usage } from '../../schemas/types/event.ts';
 import type { Actor, Caller } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Awaitable } from '../points.ts';
-import type { Model, Provider } from '../provider.ts';
+import type { Model } from '../provider.ts';
 import type { BatchRow, Store } from './database.ts';
 
 /** Hints between replicas. A message can be lost, and never returns to the replica that sent it. */
@@ -45,10 +45,6 @@ export interface Egress {
   fetchAnywhere(url: string, init?: RequestInit): Promise<Response>;
   /** For an address that the operator set in the environment. Needs the `operator-addresses` grant. */
   unguarded(): Dispatcher;
-}
-
-export interface ChatCompletions {
-  readonly provider: Provider;
 }
 
 export interface Vault {

@@ -1,9 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { createParser, type EventSourceParser } from 'eventsource-parser';
-import { ModelError, isProblem, messageOf, type ModelReply, type ModelSink } from 'ffai-agent/sdk';
+import { ModelError, type Decoder, type ModelReply, type ModelSink } from 'ffai-agent/sdk';
 import type { Dispatcher } from 'undici';
-import type { Decoder } from './decode.ts';
-import { errorFrom } from './errors.ts';
+import { Refusal, unreachable } from './errors.ts';
 
 /** Each delta comes in an envelope some fifty times its size. */
 const MOST_STREAM_BYTES = 256 * 1024 * 1024;
@@ -21,7 +20,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #resolve!: (reply: ModelReply) => void;
   #reject!: (error: unknown) => void;
   #controller: Dispatcher.DispatchController | undefined;
-  #failure: { status: number; body: string; retryAfter?: string } | undefined;
+  #failure: { status: number; body: string; headers: IncomingHttpHeaders } | undefined;
   #bytes = 0;
   #isSettled = false;
   #linger: NodeJS.Timeout | undefined;
@@ -32,11 +31,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.reply = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
     this.#parser = createParser({
       maxBufferSize: MOST_EVENT_CHARS,
-      onEvent: ({ data }) => {
+      onEvent: ({ data, event }) => {
         if (this.#isSettled || data === '') return;
         if (data === '[DONE]') return this.#finish();
         sink.alive();
-        decoder.read(data);
+        if (decoder.read(data, event)) this.#finish();
       },
     });
     signal.addEventListener('abort', this.#abort);
@@ -48,7 +47,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
-    if (status >= 300) this.#failure = { status, body: '', retryAfter: headers['retry-after'] };
+    if (status >= 300) this.#failure = { status, body: '', headers };
   }
 
   onResponseData(_controller: unknown, bytes: Buffer): void {
@@ -63,7 +62,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     clearTimeout(this.#linger);
     this.#controller = undefined;
     if (this.#isSettled) return;
-    if (this.#failure) return this.#fail(errorFrom(this.#failure.status, parsed(this.#failure.body), this.#failure.retryAfter));
+    if (this.#failure) return this.#fail(new Refusal(this.#failure.status, this.#failure.body, this.#failure.headers));
     // The last event may lack its blank line.
     this.#feed('\n\n');
     this.#finish();
@@ -72,12 +71,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseError(_controller: unknown, error: Error): void {
     this.#controller = undefined;
     if (this.#decoder.hasFinished) return this.#finish();
-    const code = (error as { code?: string }).code ?? messageOf(error);
-    this.#fail(
-      isProblem(error)
-        ? error
-        : new ModelError('model_unreachable', `The connection to the model failed (${code}). Try again, or tell the operator.`),
-    );
+    this.#fail(unreachable(error));
   }
 
   #feed(text: string): void {
@@ -87,7 +81,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       this.#fail(
         error instanceof ModelError
           ? error
-          : new ModelError('model_bad_stream', "The model's stream is not in the Chat Completions format."),
+          : new ModelError('model_bad_stream', "The model's stream is not in its provider's format."),
       );
     }
   }
@@ -117,12 +111,4 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   readonly #abort = (): void => this.#fail(this.#signal.reason);
-}
-
-function parsed(body: string): object | string {
-  try {
-    return Object(JSON.parse(body)) as object;
-  } catch {
-    return body;
-  }
 }

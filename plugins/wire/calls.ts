@@ -1,16 +1,9 @@
-import { ModelError, type ModelCall } from 'ffai-agent/sdk';
+import { ModelError, type CallFragment, type ModelCall } from 'ffai-agent/sdk';
 
 /** Past this a call is not tried for an early start, since each try parses all of it again. */
 const LONGEST_HINT = 16_384;
 const MOST_CALLS = 1024;
 const MOST_ARGUMENT_CHARS = 4_000_000;
-
-export interface CallFragment {
-  index?: number | null;
-  id?: string | null;
-  function?: { name?: string | null; arguments?: unknown } | null;
-  extra_content?: unknown;
-}
 
 interface Assembling {
   readonly id: string;
@@ -41,10 +34,7 @@ export class CallAssembler {
     this.#names = names;
   }
 
-  add({ index, id, function: part, extra_content: extra }: CallFragment): void {
-    const name = typeof part?.name === 'string' ? part.name : '';
-    const text =
-      typeof part?.arguments === 'string' ? part.arguments : part?.arguments == null ? '' : JSON.stringify(part.arguments);
+  add({ index, id, name = '', text = '', opaque }: CallFragment): void {
     const key = index ?? (id || undefined);
     let call = key === undefined ? this.#calls.at(-1) : this.#latest.get(key);
     const isAnother =
@@ -63,7 +53,7 @@ export class CallAssembler {
     }
     call.name ||= name;
     call.arguments += text;
-    call.opaque ??= extra ?? undefined;
+    call.opaque ??= opaque ?? undefined;
   }
 
   /** The next call, if it looks whole. */
