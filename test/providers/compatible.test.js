@@ -174,11 +174,11 @@ describe('The compatible provider', () => {
     endpoint.script();
   });
 
-  it('waits as Retry-After says and tries twice more, no further', async () => {
+  it('waits as Retry-After says and tries five times more, no further', async () => {
     const limited = failing(429, { error: { message: 'Slow down' } }, { 'retry-after': '0' });
-    endpoint.script(limited, limited, says('Hello.'), limited, limited, limited);
+    endpoint.script(limited, limited, says('Hello.'), ...Array(7).fill(limited));
     assert.equal((await lab.session.say()).text, 'Hello.');
-    assert.deepEqual([(await lab.session.say()).result.error.code, endpoint.requests.length], ['model_rate_limited', 6]);
+    assert.deepEqual([(await lab.session.say()).result.error.code, endpoint.requests.length], ['model_rate_limited', 9]);
   });
 
   it('closes the connection to the model on cancel, and when it is left open after [DONE]', async () => {
@@ -220,6 +220,6 @@ describe('The compatible provider without its set-up', () => {
   const lab = useLab({ env: { FFAI_MODEL: 'compatible/gpt-4o' } });
 
   it('says what the operator must set', async () => {
-    assert.match((await lab.session.say()).result.error.message, /FFAI_COMPATIBLE_BASE_URL/);
+    await assert.rejects(lab.session.say(), { status: 409, code: 'model_unavailable', message: /FFAI_COMPATIBLE_BASE_URL/ });
   });
 });

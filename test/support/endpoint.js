@@ -12,7 +12,7 @@ export const says = (content) => delta({ content }) + end();
 export const calling = (name, input = {}) =>
   delta({ tool_calls: [{ index: 0, id: 'call_0', function: { name, arguments: JSON.stringify(input) } }] }) + end('tool_calls');
 
-function check({ messages, tools = [] }) {
+export function checkChat({ messages, tools = [] }) {
   for (const {
     function: { name },
   } of tools)
@@ -39,7 +39,7 @@ export async function startEndpoint() {
     if (!body) return;
     endpoint.requests.push({ ...body, headers: request.headers, url: request.url });
     try {
-      check(body);
+      checkChat(body);
     } catch (error) {
       return response.writeHead(400).end(JSON.stringify({ error: { message: error.message } }));
     }
