@@ -1,11 +1,14 @@
 // The full-text index gives a bounded number of candidates, and BM25 ranks them.
-import { termsOf, type Member, type Store } from 'ffai-agent/sdk';
+import type { Member, Store } from 'ffai-agent/sdk';
 import { READABLE, readerOf } from './audience.ts';
 import { markOf, quoted } from './lexemes.ts';
+import { queryOf } from './query.ts';
+import { B, K1, rarity, reranked, type Scored } from './ranking.ts';
 
 const MOST_TERMS = 32;
 const CANDIDATES = 1000;
 const MOST_COMMON_TERMS = 5;
+const RERANKED = 50;
 
 export interface Question {
   readonly query: string;
@@ -30,32 +33,39 @@ const TERMS = `
   select term, known.passages, total, "meanWords" from knowledge_terms known,
     (select sum(passages)::float8 as total, greatest(sum(words)::float8 / sum(passages), 1) as "meanWords"
       from knowledge_documents where org = $1 and ready) as totals
-  where org = $1 and term = any ($2::text[]) and total > 0 order by known.passages, term limit ${MOST_TERMS}`;
+  where org = $1 and term = any ($2::text[]) and total > 0 order by term`;
 
 /** `is true` keeps the planner to the full-text index, whatever its statistics say. Rights apply before any limit. */
 const RANKED = `
   with candidates as materialized (
     select found.* from unnest($3::text[]) as net, lateral (
-      select document, n, words, ts_filter(setweight(terms, 'A', $4::text[]), '{a}') as matched from knowledge_passages
+      select document, n, ${K1} * (${1 - B} + ${B} * words / $6::float8) as half,
+        ts_filter(setweight(terms, 'A', $4::text[]), '{a}') as matched from knowledge_passages
       where terms @@ net::tsquery
         and (org = $1 and document in (select id from knowledge_documents where org = $1 and ready and ${READABLE})) is true
       limit ${CANDIDATES}) as found),
   best as (
-    select distinct document, n, (
+    select distinct document, n, half, (
       select sum(($5::float8[])[array_position($4::text[], lexeme)] * cardinality(positions)
-        / (cardinality(positions) + 0.3::float8 + 0.9::float8 * words / $6::float8)) from unnest(matched)) as score
-    from candidates order by score desc, document, n limit $7)
-  select best.document as "documentId", (select name from knowledge_documents where id = best.document) as document, place, text
+        / (cardinality(positions) + half)) from unnest(matched)) as score
+    from candidates order by score desc, document, n limit ${RERANKED})
+  select best.document as "documentId", (select name from knowledge_documents where id = best.document) as document,
+    place, text, score, half
   from best join knowledge_passages using (document, n) order by score desc, best.document, n`;
 
 /**
- * The queries that gather candidates, given the terms from the rarest on. Every passage with a rare term is one. Common
- * terms are in too many, so they count in twos, and all together.
+ * The queries that gather candidates, given the terms from the weightiest on. Every passage with a rare term is one.
+ * Common terms are in too many, so they count in twos, and all together.
  */
 function netsFor(terms: readonly Term[]): string[] {
-  let sum = 0;
-  const rare = terms.filter(({ passages }) => (sum += passages) <= CANDIDATES).map(({ term }) => quoted(term));
-  const common = terms.slice(rare.length, rare.length + MOST_COMMON_TERMS).map(({ term }) => quoted(term));
+  const [rare, common]: [string[], string[]] = [[], []];
+  let room = CANDIDATES;
+  for (const { term, passages } of terms) {
+    if (passages <= room) {
+      rare.push(quoted(term));
+      room -= passages;
+    } else if (common.length < MOST_COMMON_TERMS) common.push(quoted(term));
+  }
   const pairs = common.slice(0, 3).flatMap((first, index) => common.slice(index + 1, 3).map((second) => `${first} & ${second}`));
   return [...new Set([rare.join(' | '), common.join(' & '), pairs.join(' | ')])].filter(Boolean);
 }
@@ -66,24 +76,29 @@ export async function search(
   member: Member,
   { query, limit = 5 }: Question,
 ): Promise<{ passages: Hit[] }> {
-  const terms = await store.query<Term>(TERMS, [org, [...new Set(termsOf(query))]]);
+  const { shares, characters } = queryOf(query);
+  const terms = (await store.query<Term>(TERMS, [org, [...shares.keys()]]))
+    .map((known) => ({ ...known, weight: shares.get(known.term)! * rarity(known.passages, known.total) }))
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, MOST_TERMS);
   if (terms.length === 0) return { passages: [] };
-  const words = terms.map(({ term }) => term);
-  const weights = terms.map(({ passages, total }) => Math.log(1 + (Math.max(total - passages, 0) + 0.5) / (passages + 0.5)));
-  return store.transaction(async (inside) => {
+  const weights = new Map(terms.map(({ term, weight }) => [term, weight]));
+  const words = [...weights.keys()];
+  const best = await store.transaction(async (inside) => {
     await inside.query("select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)");
-    const ranked = (nets: string[]): Promise<Hit[]> =>
-      inside.query<Hit>(RANKED, [
+    const ranked = (nets: string[]): Promise<(Hit & Scored)[]> =>
+      inside.query(RANKED, [
         org,
         readerOf(member),
         nets.map((net) => `${quoted(markOf(org))} & (${net})`),
         words,
-        weights,
+        [...weights.values()],
         terms[0]!.meanWords,
-        limit,
       ]);
     const [nets, widest] = [netsFor(terms), words.map(quoted).join(' | ')];
     const passages = await ranked(nets);
-    return { passages: passages.length < limit && !nets.includes(widest) ? await ranked([...nets, widest]) : passages };
+    return passages.length < RERANKED && !nets.includes(widest) ? ranked([...nets, widest]) : passages;
   });
+  const passages = reranked(best, weights, characters).slice(0, limit);
+  return { passages: passages.map(({ documentId, document, place, text }) => ({ documentId, document, place, text })) };
 }

@@ -7,7 +7,8 @@ import { QUESTIONS } from './knowledge-questions.mjs';
 const [storage = 'embedded'] = process.argv.slice(2);
 const documents = corpus();
 
-const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+// A few pages hold a replacement character, which the upload takes for a wrong charset.
+const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('\ufffd', '&#xfffd;');
 const pageOf = (sections) => sections.map(({ place, text }) => `<h1>${escaped(place)}</h1><pre>${escaped(text)}</pre>`).join('');
 
 const postgres = storage === 'server' ? await startPostgres() : undefined;
