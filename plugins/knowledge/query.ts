@@ -20,7 +20,7 @@ export interface Query {
 const isLone = (word: string): boolean => word.length === 1 && !GRAMMAR.test(word);
 
 export function queryOf(text: string): Query {
-  const shares = new Map(termsOf(text).map((term) => [term, term.match(CHINESE) ? SHARES.asking : SHARES.letters]));
+  const shares = new Map(termsOf(text).map((term) => [term, term.replace(CHINESE, '') === '' ? SHARES.asking : SHARES.letters]));
   const raise = (part: string, share: number): void => {
     for (const term of termsOf(part)) if (shares.has(term)) shares.set(term, Math.max(shares.get(term)!, share));
   };

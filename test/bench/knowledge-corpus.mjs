@@ -7,7 +7,8 @@ import { sectionsOfHtml } from '../../dist/plugins/extract/html.js';
 import { passagesOf } from '../../dist/plugins/knowledge/passages.js';
 
 const CACHE = join(homedir(), '.cache/ffai-bench-knowledge');
-const PASSAGES = 100_000;
+/** A little over 100,000, since the server drops a few that are blank. */
+const PASSAGES = 100_500;
 const PER_DOCUMENT = 100;
 
 /** Language, title, package and pages. The last fills what room is left. */

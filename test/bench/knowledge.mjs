@@ -1,5 +1,6 @@
 // `npm run bench:knowledge [-- embedded|server]`: uploads 100,000 passages of real manuals, and times searches over HTTP.
 import { startTestServer } from 'ffai-agent/sdk/testing';
+import { passagesOf } from '../../dist/plugins/knowledge/passages.js';
 import { startPostgres } from '../support/postgres.js';
 import { corpus } from './knowledge-corpus.mjs';
 import { QUESTIONS } from './knowledge-questions.mjs';
@@ -9,7 +10,12 @@ const documents = corpus();
 
 // A few pages hold a replacement character, which the upload takes for a wrong charset.
 const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('\ufffd', '&#xfffd;');
-const pageOf = (sections) => sections.map(({ place, text }) => `<h1>${escaped(place)}</h1><pre>${escaped(text)}</pre>`).join('');
+const headingsOf = (place) =>
+  place.split(' > ').map((title, at) => `<h${Math.min(at + 1, 6)}>${escaped(title)}</h${Math.min(at + 1, 6)}>`);
+/** Each passage has its own section, so that the server stores the passages for which the questions were written. */
+const pageOf = (sections) =>
+  [...passagesOf(sections)].flatMap(({ place, text }) => [...headingsOf(place), `<pre>${escaped(text)}</pre>`]).join('');
+const spaced = (text) => text.replace(/\s+/g, ' ').trim();
 
 const postgres = storage === 'server' ? await startPostgres() : undefined;
 const server = await startTestServer({ env: postgres ? { DATABASE_URL: `${postgres.url}/postgres` } : {} });
@@ -41,7 +47,7 @@ try {
         const start = performance.now();
         const found = await client.request('POST', `${base}/knowledge/search`, { query });
         times.push(performance.now() - start);
-        if (found.passages.some(({ text }) => text.includes(phrase))) right++;
+        if (found.passages.some(({ text }) => spaced(text).includes(spaced(phrase)))) right++;
       }
       console.log(`${language} ${name}: ${right}/${questions.length} in the first five`);
     }

@@ -138,6 +138,19 @@ describeOnBoth('Knowledge', (storage) => {
     assert.deepEqual(await search('submarine', member), []);
   });
 
+  it('ranks by the words of a Chinese question, not by how it asks', async () => {
+    await upload('a.md', '# 甲\n不知道怎么办，请问找谁？\n# 乙\n发票交给财务部。\n# 丙\n发票须盖章。');
+    const places = async (query) => (await search(query)).map(({ place }) => place);
+    assert.equal((await places('请问发票怎么办？')).at(-1), '甲');
+    assert.deepEqual(await places('怎么办'), ['甲']);
+  });
+
+  it('prefers a word in a heading, and a Chinese word that shares a character', async () => {
+    await upload('a.md', '# Meals\nParking rules.\n# Parking\nMeals rules.\n# 甲\n打印合同\n# 乙\n删除合同');
+    assert.equal((await search('parking'))[0].place, 'Parking');
+    assert.equal((await search('删掉合同'))[0].place, '乙');
+  });
+
   it('gives the model what the member may read', async () => {
     await upload('handbook.md', HANDBOOK);
     await upload('board.txt', 'Flights by private jet.', { roles: 'admin' });
