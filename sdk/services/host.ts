@@ -57,12 +57,17 @@ export interface Isolates {
 }
 
 export interface Builder {
-  /** Gives `use` a passing folder with the files that a server would run, from an author's folder or a tarball. */
+  /**
+   * Gives `use` a passing folder with the files that a server would run, from an author's folder or a tarball. They are
+   * checked, and within a package's limits.
+   */
   withBuilt<T>(
     path: string,
     runtime: LockEntry['runtime'],
     use: (folder: string, inspected: ReturnType<Contributions['inspect']>) => T | Promise<T>,
   ): Promise<T>;
+  /** The grants that the value of `--allow-private` gives. It throws for a host that is not among those asked for. */
+  privateGrants(hosts: unknown, asked: readonly string[]): string[];
 }
 
 export interface Packages {
@@ -97,6 +102,8 @@ export interface Log {
 export interface Redaction {
   /** Removes the server's own secrets, and whatever has the shape of one. */
   text(text: string): string;
+  /** As `text`, and an organisation's secrets too, as the `secrets` service gives them. */
+  within(org: string, secrets: ReadonlyMap<string, string>): (text: string) => string;
   /** Removes just these values, however they are escaped. */
   values(text: string, values: readonly string[]): string;
   /** As `text` for a JSON value, and also for what stands under names such as `password`. */
