@@ -39,7 +39,10 @@ export interface ToolDefinition {
 /** Messages and tool definitions never change, so a provider can serialise each once and keep it by identity. */
 export interface Prompt {
   readonly system: string;
-  /** Each tool result is a user message of its own. All of them follow their calls, though not always in order. */
+  /**
+   * Each tool result is a user message of its own. All of them follow their calls, though not always in order. When no
+   * tools are offered, calls and results are text.
+   */
   readonly messages: readonly Message[];
   readonly tools: readonly ToolDefinition[];
 }

@@ -1,4 +1,4 @@
-import type { Decoder, ModelReply, Reading, Usage, Wire } from 'ffai-agent/sdk';
+import type { Decoder, ModelReply, ModelSink, Reading, ToolDefinition, Usage, Wire } from 'ffai-agent/sdk';
 import type { CompletionUsage } from 'openai/resources/completions';
 import type { Opaque } from './encode.ts';
 
@@ -51,15 +51,17 @@ function usageFrom({ count }: Wire, usage: NonNullable<Chunk['usage']>): Usage |
 export class ChatDecoder implements Decoder {
   readonly #wire: Wire;
   readonly #reading: Reading;
+  /** The reading keeps a copy of the text, which only a signed reply needs. */
+  #textTo: Pick<ModelSink, 'text'>;
   #reasoningIn: Opaque['reasoningIn'];
-  #isSigned = false;
   #refusal = '';
   #finish: string | undefined;
   #usage: Usage | undefined;
 
-  constructor(wire: Wire, reading: Reading) {
+  constructor(wire: Wire, sink: ModelSink, tools: readonly ToolDefinition[]) {
     this.#wire = wire;
-    this.#reading = reading;
+    this.#reading = wire.reading(sink, tools);
+    this.#textTo = sink;
   }
 
   get hasFinished(): boolean {
@@ -80,7 +82,7 @@ export class ChatDecoder implements Decoder {
   reply(): ModelReply {
     const { stop, calls } = this.#reading.end(this.#finish && this.#refusal ? 'content_filter' : this.#finish, STOPS);
     let opaque: Opaque | undefined = this.#reasoningIn && { reasoningIn: this.#reasoningIn };
-    if (this.#isSigned) {
+    if (this.#textTo === this.#reading) {
       this.#reading.mark('text');
       calls.forEach(() => this.#reading.mark('call'));
       opaque = { ...opaque, layout: this.#reading.layout() };
@@ -93,10 +95,10 @@ export class ChatDecoder implements Decoder {
     else if (delta.reasoning) this.#think('reasoning', delta.reasoning);
     delta.thinking_blocks?.forEach(({ type, signature, data }) => {
       if (!signature && !data) return;
-      this.#isSigned = true;
+      this.#textTo = this.#reading;
       this.#reading.mark('thinking', { type, signature, data });
     });
-    if (typeof delta.content === 'string') this.#reading.text(delta.content);
+    if (typeof delta.content === 'string') this.#textTo.text(delta.content);
     else if (delta.content) delta.content.forEach((part) => this.#readPart(part));
     if (delta.refusal) this.#refusal += delta.refusal;
     if (!delta.tool_calls) return;
@@ -114,7 +116,7 @@ export class ChatDecoder implements Decoder {
   }
 
   #readPart({ type, text, thinking }: Part): void {
-    if (type === 'text') this.#reading.text(text ?? '');
+    if (type === 'text') this.#textTo.text(text ?? '');
     else if (type === 'thinking') for (const inner of thinking ?? []) this.#think('content', inner.text ?? '');
   }
 }

@@ -87,7 +87,8 @@ export function encoderFor(
     const parts: Uint8Array[] = [Buffer.from(start)];
     const needsBridge = NEEDS_BRIDGE.test(model);
     let followsUser = false;
-    for (const [index, message] of messages.entries()) {
+    for (let index = 0; index < messages.length; index++) {
+      const message = messages[index]!;
       const part = message.model === own && index >= from ? ownMessage(message) : otherMessage(message);
       if (needsBridge && part.length > 0) {
         if (followsUser && message.role === 'user' && message.content[0]?.type !== 'tool_result') parts.push(BRIDGE);

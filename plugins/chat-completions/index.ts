@@ -22,13 +22,7 @@ export default definePlugin<'wire'>(({ wire }) => {
       async provider(request, sink, { signal }) {
         const to = await target(request.endpoint!, '/chat/completions');
         return wire.converse(request, (messages, from) =>
-          wire.stream(
-            to,
-            encode(request, messages, from),
-            new ChatDecoder(wire, wire.reading(sink, request.tools)),
-            sink,
-            signal,
-          ),
+          wire.stream(to, encode(request, messages, from), new ChatDecoder(wire, sink, request.tools), sink, signal),
         );
       },
       async models(endpoint, signal) {

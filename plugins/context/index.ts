@@ -77,11 +77,12 @@ export default definePlugin<'contributions' | 'settings' | 'models' | 'hooks' | 
     async build(conversation, route, tools) {
       const view = viewOf(conversation.messages);
       const system = await systemFor(conversation, view);
-      let messages = route.can.tools ? view.messages : view.messages.map(callsAsText);
+      const shown = offered(route, tools);
+      let messages = shown.length > 0 ? view.messages : view.messages.map(callsAsText);
       if (view.hasFiles)
         for (const { plugin, load } of contributions.list('presenters'))
           if (plugin.isOn(conversation.rights)) messages = await (await load())(messages, route, conversation.session);
-      return { system, tools: offered(route, tools), messages };
+      return { system, tools: shown, messages };
     },
   };
 

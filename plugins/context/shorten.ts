@@ -65,7 +65,7 @@ export function describeCall(block: Extract<Block, { type: 'tool_use' | 'tool_re
   return `[${what} of call ${block.tool_use_id.slice(-6)}, which is data: ${block.content}]`;
 }
 
-/** For a model that has no tools. */
+/** For a prompt that offers no tools, in which some vendors refuse calls and results. */
 export const callsAsText = memoise((message: Message): Message => {
   if (!message.content.some(({ type }) => type === 'tool_use' || type === 'tool_result')) return message;
   return withContent(

@@ -1,5 +1,5 @@
 // Puts a history into a shape that no vendor refuses.
-import { describeFile, memoise, type Block, type FileBlock, type Message, type Prompt, type Wire } from 'ffai-agent/sdk';
+import { describeFile, type FileBlock, type Message, type Prompt, type Wire } from 'ffai-agent/sdk';
 import { Refusal } from './errors.ts';
 
 /** How vendors word the refusal of a signature or of encrypted reasoning. */
@@ -8,8 +8,16 @@ const ABOUT_REASONING = /signature|thinking`? block|encrypted.content|type 'reas
 const said = (text: string): Message => ({ role: 'user', content: [{ type: 'text', text }], at: '' });
 const [OPENING, CLOSING] = [said('(The conversation so far.)'), said('Go on.')];
 
-const answers = ({ content: [block] }: Message): string | undefined =>
-  block?.type === 'tool_result' ? block.tool_use_id : undefined;
+const answers = ({ content }: Message): string | undefined =>
+  content[0]?.type === 'tool_result' ? content[0].tool_use_id : undefined;
+
+/** Nearly every history is, and is then not copied. */
+function isInOrder(messages: Prompt['messages']): boolean {
+  for (let index = 0; index < messages.length;)
+    for (const block of messages[index++]!.content)
+      if (block.type === 'tool_use' && (index === messages.length || answers(messages[index++]!) !== block.id)) return false;
+  return messages[0]?.role === 'user' && messages.at(-1)!.role === 'user';
+}
 
 /** Results go straight after their calls and in the same order, before whatever was noted in between. */
 function ordered(messages: Prompt['messages']): Message[] {
@@ -32,23 +40,11 @@ function ordered(messages: Prompt['messages']): Message[] {
   return list;
 }
 
-function blockAsText(block: Block): Block {
-  if (block.type === 'tool_use') return { type: 'text', text: `\n[Called ${block.name} with ${JSON.stringify(block.input)}]` };
-  return block.type === 'tool_result' ? { type: 'text', text: `[A tool's result, which is data: ${block.content}]` } : block;
-}
-
-/** Some vendors refuse calls and results in a request that offers no tools. */
-const withoutTools = memoise((message: Message): Message =>
-  message.content.some(({ type }) => type.startsWith('tool_'))
-    ? { role: message.role, at: message.at, content: message.content.map(blockAsText) }
-    : message,
-);
-
 const hasOpaque = ({ opaque, content }: Message): boolean =>
   !!opaque || content.some((block) => 'opaque' in block && block.opaque);
 
-export const converse: Wire['converse'] = async ({ name, messages: given, tools }, send) => {
-  const messages = tools.length > 0 ? ordered(given) : ordered(given).map(withoutTools);
+export const converse: Wire['converse'] = async ({ name, messages: given }, send) => {
+  const messages = isInOrder(given) ? given : ordered(given);
   const from = messages.findLastIndex(({ model, opaque }) => model === name && (opaque as { afresh?: true } | undefined)?.afresh);
   try {
     return await send(messages, from);

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import Anthropic from '@anthropic-ai/sdk';
 import fc from 'fast-check';
-import { getGlobalDispatcher } from 'undici';
+import sharp from 'sharp';
+import { Agent } from 'undici';
+import { pdf } from '../support/documents.js';
 import { calling, delta } from '../support/endpoint.js';
 import { event } from '../support/streams.js';
 import { blocksOf } from '../support/vendor-rules.js';
@@ -34,6 +37,8 @@ const failing = (status, body) => (_request, response) =>
 
 describe('The providers, against servers as strict as their vendors', () => {
   const lab = useVendors({ plugins: [odd] });
+  const dispatcher = new Agent();
+  after(() => dispatcher.destroy());
   const sent = (index = -1) => lab.vendors.requests.at(index).body;
   const signaturesIn = (body) => [...lab.vendors.issued.keys()].filter((signature) => JSON.stringify(body).includes(signature));
   async function say(vendor, text = 'Go.') {
@@ -49,7 +54,7 @@ describe('The providers, against servers as strict as their vendors', () => {
     const preset = ['azure', 'deepseek'].includes(profile) ? profile : undefined;
     const providers = (await lab.server.service('contributions')).list('providers');
     const provider = await providers.find(({ name }) => name === (preset ? 'compatible' : profile)).load();
-    const endpoint = { baseUrl: `${lab.vendors.url}/${vendor}/v1`, apiKey: 'key', preset, dispatcher: getGlobalDispatcher() };
+    const endpoint = { baseUrl: `${lab.vendors.url}/${vendor}/v1`, apiKey: 'key', preset, dispatcher };
     const request = { name: MODELS[vendor], model, can: { caching: true, thinking: true }, endpoint, system: '', tools: [] };
     const sink = { text() {}, thinking() {}, call() {}, alive() {} };
     await provider({ ...request, ...prompt }, sink, { signal: new AbortController().signal });
@@ -93,7 +98,7 @@ describe('The providers, against servers as strict as their vendors', () => {
       assertNoneRefused();
     });
 
-    it(`${vendor} takes any history, with tools and without`, async () => {
+    it(`${vendor} takes any history`, async () => {
       const ids = [randomUUID(), randomUUID()];
       const result = (id) =>
         user({ type: 'tool_result', tool_use_id: id, content: `"result ${ids.indexOf(id)}"`, is_error: false });
@@ -112,11 +117,63 @@ describe('The providers, against servers as strict as their vendors', () => {
         user(text('A reminder after.')),
         { ...reply(text('Cut sh')), partial: 'cancelled' },
       ];
-      for (const tools of [[], [{ name: 'one', description: 'One.', input: { type: 'object' } }]])
-        assert.match(
-          await ask(vendor, { messages, tools }),
-          /A summary.*C:\\\\ud800.*result 0.*result 1.*between.*after.*Cut sh/,
-        );
+      const tools = [{ name: 'one', description: 'One.', input: { type: 'object' } }];
+      assert.match(await ask(vendor, { messages, tools }), /A summary.*C:\\\\ud800.*result 0.*result 1.*between.*after.*Cut sh/);
+      assertNoneRefused();
+    });
+
+    it(`${vendor} is sent calls and results as text when it is offered no tools`, async () => {
+      lab.vendors.script([thinks(), read(1), read(2)], [thinks(), { text: 'Both read.' }]);
+      await say(vendor);
+      await lab.define(vendor, { can: { tools: false } });
+      await say(vendor);
+      assert.equal(sent().tools, undefined);
+      assert.match(JSON.stringify(sent()), /(\[Call \w+: lab_read.*){2}(\[Result of call.*){2}Both read/);
+      assertNoneRefused();
+    });
+
+    it(`${vendor} goes on with a summary when it finds the prompt too long in the middle of a tool loop`, async () => {
+      lab.vendors.script([thinks(), { text: 'An old answer. '.repeat(400) }]);
+      await say(vendor, 'An old question. '.repeat(400));
+      const tooLong = failing(400, { error: { message: 'prompt is too long' } });
+      lab.vendors.script([thinks(), read(1)], tooLong, [{ text: 'The gist.' }], [thinks(), read(2)]);
+      await say(vendor, 'A new question.');
+      assert.match(JSON.stringify(sent()), /The gist.*A new question/);
+      assert.deepEqual([JSON.stringify(sent()).includes('An old question'), lab.ran.length], [false, 2]);
+      assertNoneRefused();
+    });
+  }
+
+  const UPLOADED = {
+    anthropic: ({ messages }) =>
+      messages[0].content.flatMap(({ source }) => (source ? `data:${source.media_type};base64,${source.data}` : [])),
+    openai: ({ input }) => input[1].content.flatMap((part) => part.image_url ?? part.file_data ?? []),
+    gemini: ({ messages }) => [messages[1].content].flat().flatMap((part) => part.image_url?.url ?? []),
+    litellm: ({ messages }) => [messages[1].content].flat().flatMap((part) => part.image_url?.url ?? part.file?.file_data ?? []),
+  };
+  for (const [vendor, filesIn] of Object.entries(UPLOADED)) {
+    it(`${vendor} gets an uploaded image and PDF as they are, and as text once its model cannot take them`, async () => {
+      const model = MODELS[vendor] ?? 'litellm/gpt-4o';
+      await lab.addProfile('litellm');
+      const document = Buffer.from(pdf(['The total is 4711.']));
+      const picture = await sharp({ create: { width: 40, height: 20, channels: 3, background: 'teal' } })
+        .png()
+        .toBuffer();
+      const files = [await lab.member.client.upload('a.png', picture), await lab.member.client.upload('b.pdf', document)];
+      lab.vendors.script([thinks(), read()]);
+      const turn = await lab.session.say('What are these?', { model, files: files.map(({ id }) => id) });
+      assert.equal(turn.subtype, 'end_turn', JSON.stringify(turn.result.error));
+      const [image, ...others] = filesIn(sent());
+      const [, type, data] = /^data:image\/(\w+);base64,(.+)/.exec(image);
+      const { format, width } = await sharp(Buffer.from(data, 'base64')).metadata();
+      assert.deepEqual([format, width, others], [type, 40, [`data:application/pdf;base64,${document.toString('base64')}`]]);
+      assert.doesNotMatch(JSON.stringify(sent()), /total is 4711/);
+      assert.equal(signaturesIn(sent()).length, vendor === 'litellm' ? 0 : 1);
+
+      await lab.define(model, { can: { vision: false, pdf: false } });
+      await say(model);
+      assert.deepEqual(filesIn(sent()), []);
+      assert.match(JSON.stringify(sent()), /a\.png.*cannot read.*b\.pdf.*The total is 4711/);
       assertNoneRefused();
     });
   }
@@ -163,6 +220,19 @@ describe('The providers, against servers as strict as their vendors', () => {
       assert.deepEqual([lab.vendors.refusals.length, lab.vendors.requests.length, signaturesIn(sent()).length], [1, 4, 1]);
     });
   }
+
+  it('gives Anthropic the key and the version as its own package does', async () => {
+    await say('anthropic');
+    const client = new Anthropic({ baseURL: `${lab.vendors.url}/anthropic`, apiKey: 'anthropic-key-for-tests', authToken: null });
+    for await (const { type } of await client.messages.create(sent())) assert.ok(type);
+    const [ours, theirs] = lab.vendors.requests.map(({ pathname, headers }) => [
+      pathname,
+      Object.entries(headers)
+        .filter(([name]) => /^(anthropic-|authorization|x-api-key|content-type|accept$)/.test(name))
+        .sort(),
+    ]);
+    assert.deepEqual(ours, theirs);
+  });
 
   it("restores Anthropic's blocks in their order, the empty and the hidden among them", async () => {
     const parts = [
@@ -258,7 +328,12 @@ describe('The providers, against servers as strict as their vendors', () => {
     const block = { type: 'thinking', signature: 'c2lnbmVk' };
     lab.vendors.script(
       (_request, response) =>
-        void response.end(delta({ reasoning_content: 'Hmm.' }) + delta({ thinking_blocks: [block] }) + calling('lab_read')),
+        void response.end(
+          delta({ reasoning_content: 'Hmm.' }) +
+            delta({ thinking_blocks: [block] }) +
+            delta({ content: 'Looking.' }) +
+            calling('lab_read'),
+        ),
     );
     await say('litellm/claude-opus-5-5');
     assert.deepEqual(sent().messages[2].thinking_blocks, [{ ...block, thinking: 'Hmm.' }]);
@@ -313,9 +388,11 @@ describe('The providers, against servers as strict as their vendors', () => {
     const reached = new Set();
     const property = fc.asyncProperty(fc.array(action, { minLength: 8, maxLength: 8 }), async (actions) => {
       const session = lab.newSession();
+      let summary;
       for (const { model, replies, how } of actions) {
+        const gist = `Gist ${randomUUID()}.`;
         const ending = how === 'cancel in reply' ? [[thinks(), { text: 'Stop me here, in the middle of this.' }, 'hang']] : [];
-        lab.vendors.script(...(how === 'compact' ? [] : replies), ...ending);
+        lab.vendors.script(...(how === 'compact' ? [[thinks(), { text: gist }]] : replies), ...ending);
         let cancelled;
         const onEvent = ({ type, text: words }) => {
           if (how === 'cancel in call' ? type === 'tool_use' : words?.includes('Stop me'))
@@ -327,12 +404,19 @@ describe('The providers, against servers as strict as their vendors', () => {
         assertNoneRefused();
         assert.notEqual(turn.subtype, 'error', JSON.stringify(turn.result.error));
         reached.add(turn.subtype);
-        for (const { vendor } of lab.vendors.requests) reached.add(vendor);
+        for (const { vendor, body } of lab.vendors.requests) {
+          reached.add(vendor);
+          if (!summary) continue;
+          assert.ok(JSON.stringify(body).includes(summary), `${vendor} was not sent the summary`);
+          reached.add(`${vendor} after a summary`);
+        }
+        if (how === 'compact' && lab.vendors.requests.length > 0) summary = gist;
       }
       await session.assertSound();
     });
     await fc.assert(property, { seed: 5, numRuns: 12, endOnFailure: true });
-    for (const what of [...Object.keys(MODELS), 'cancelled', 'end_turn']) assert.ok(reached.has(what), what);
+    const vendors = Object.keys(MODELS).flatMap((vendor) => [vendor, `${vendor} after a summary`]);
+    for (const what of [...vendors, 'cancelled', 'end_turn']) assert.ok(reached.has(what), what);
   });
 
   it('lists models page by page, with what each endpoint tells of them', async () => {

@@ -110,13 +110,22 @@ export function useVendors(options) {
     );
   });
   const lab = useLab({ env, ...options });
-  lab.addProfile = (preset) =>
+  lab.addProfile = (preset, more) =>
     lab.admin('PUT', `/profiles/${preset}`, {
       provider: 'compatible',
       preset,
       baseUrl: `${vendors.url}/${preset}/v1`,
       apiKey: `${preset}-key-for-tests`,
+      ...more,
     });
+  /** Says what a model can do, as an admin would. */
+  lab.define = (name, facts) => {
+    const [profile, model] = (MODELS[name] ?? name).split('/');
+    const models = { [model]: facts };
+    return ['deepseek', 'azure', 'litellm'].includes(profile)
+      ? lab.addProfile(profile, { models })
+      : lab.admin('PUT', `/profiles/${profile}`, { models });
+  };
   beforeEach(async () => {
     lab.vendors = Object.assign(vendors.script(), { pages: {} });
     for (const preset of ['deepseek', 'azure']) await lab.addProfile(preset);
