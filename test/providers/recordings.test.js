@@ -16,8 +16,17 @@ const PROTOCOLS = {
   'openai-responses': [7, MODELS.openai, (lines) => lines.map(named)],
 };
 
+/** One recording is cut off inside a call of this tool, which would otherwise fail as unknown. */
+const make = {
+  manifest: {
+    id: 'make',
+    contributes: { tools: { file: { description: 'Makes.', effect: 'read', input: { type: 'object' } } } },
+  },
+  factory: () => ({ tools: { file: () => 'Made.' } }),
+};
+
 describeWith('the corpus', 'Streams recorded from real vendors', () => {
-  const lab = useVendors();
+  const lab = useVendors({ plugins: [make] });
 
   async function replay(model, expected, bytes, cuts) {
     const send = async (_request, response) => {

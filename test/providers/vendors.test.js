@@ -136,7 +136,8 @@ describe('The providers, against servers as strict as their vendors', () => {
       lab.vendors.script([thinks(), { text: 'An old answer. '.repeat(400) }]);
       await say(vendor, 'An old question. '.repeat(400));
       const tooLong = failing(400, { error: { message: 'prompt is too long' } });
-      lab.vendors.script([thinks(), read(1)], tooLong, [{ text: 'The gist.' }], [thinks(), read(2)]);
+      // The summary is written in two requests, since the window is now known to be small.
+      lab.vendors.script([thinks(), read(1)], tooLong, [{ text: 'Half.' }], [{ text: 'The gist.' }], [thinks(), read(2)]);
       await say(vendor, 'A new question.');
       assert.match(JSON.stringify(sent()), /The gist.*A new question/);
       assert.deepEqual([JSON.stringify(sent()).includes('An old question'), lab.ran.length], [false, 2]);
@@ -412,9 +413,12 @@ describe('The providers, against servers as strict as their vendors', () => {
         }
         if (how === 'compact' && lab.vendors.requests.length > 0) summary = gist;
       }
+      // The last turn may still be waiting for a confirmation.
+      lab.vendors.script();
+      assert.equal((await session.say()).subtype, 'end_turn');
       await session.assertSound();
     });
-    await fc.assert(property, { seed: 5, numRuns: 12, endOnFailure: true });
+    await fc.assert(property, { seed: 5, numRuns: 12, endOnFailure: true, includeErrorInReport: true });
     const vendors = Object.keys(MODELS).flatMap((vendor) => [vendor, `${vendor} after a summary`]);
     for (const what of [...vendors, 'cancelled', 'end_turn']) assert.ok(reached.has(what), what);
   });
