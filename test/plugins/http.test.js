@@ -7,6 +7,8 @@ import { describeOnBoth } from '../support/storage.js';
 /** Neither this address nor a profile's is ever reached: the egress guard refuses it. */
 const CONFIG = { oidc: { issuer: 'http://127.0.0.1/', clientId: 'test' } };
 
+const OPERATORS = /^\/api\/(orgs$|demo|installed-plugins)/;
+
 async function switchAllOn(client, org) {
   for (const { id } of (await client.all(`/api/orgs/${org}/plugins`)).filter(({ enabled }) => !enabled)) {
     await client.request('PUT', `/api/orgs/${org}/plugins/${id}`, { enabled: true, config: CONFIG[id] });
@@ -36,7 +38,7 @@ describeOnBoth('The HTTP API', (storage) => {
       .replace('plugins/{id}', 'plugins/lab')
       .replace('{id}', lab.session.id)
       .replace('{number}', '1')
-      .replace(/(hooks|skills)\/\{name\}/, '$1/a');
+      .replace(/(hooks|skills|memories)\/\{name\}/, '$1/a');
   async function addRecords() {
     await switchAllOn(lab.member.client, lab.member.caller.org);
     for (const name of ['a', 'b', 'c']) {
@@ -52,6 +54,7 @@ describeOnBoth('The HTTP API', (storage) => {
           event: 'SessionEnd',
           script: 'export default () => {}',
         });
+        await lab.member.client.request('PUT', `${base}/memories/${name}`, { kind: 'user', description: name, body: name });
         await send('POST', `${base}/skills`, `---\nname: ${name}\ndescription: For tests.\n---\nText.`);
       }
   }
@@ -120,6 +123,7 @@ describeOnBoth('The HTTP API', (storage) => {
       '/',
       '/api/openapi.json',
       '/api/sign-in',
+      '/api/sign-in',
       '/api/sign-in/mail',
       '/api/sign-in/oidc-callback',
       '/api/sign-in/oidc/{organisation}',
@@ -142,9 +146,9 @@ describeOnBoth('The HTTP API', (storage) => {
       const name = `${method} ${path}`;
       assert.deepEqual([await statusFor(''), await statusFor('ffai_key_wrong')], [401, 401], name);
       // The expectation comes from the path alone, so a route that declares too little fails.
-      if (path === '/api/orgs')
+      if (OPERATORS.test(path) || path === '/api/model-clearance')
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [403, 403], name);
-      else if (/^(GET .*documents|POST .*knowledge\/search)$/.test(name))
+      else if (/^(GET .*\{org\}.*(documents|memories)|POST .*knowledge\/search)$/.test(name))
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [400, 404], name);
       else if (path.includes('{') && !path.startsWith('/api/me/'))
         assert.deepEqual(
@@ -172,7 +176,7 @@ describeOnBoth('The HTTP API', (storage) => {
     const ajv = new Ajv2020({ strict: false, validateFormats: false });
     const reads = (await operations()).filter(
       ({ method, path, responses }) =>
-        method === 'GET' && !/^\/api\/orgs$|oidc|scim|organisations/.test(path) && responses[200]?.content['application/json'],
+        method === 'GET' && !OPERATORS.test(path) && !/oidc|scim|organisations/.test(path) && responses[200]?.content['application/json'],
     );
     assert.ok(reads.length > 10);
     for (const { path, responses } of reads) {
@@ -204,7 +208,7 @@ describeOnBoth('The HTTP API', (storage) => {
     await addRecords();
     const lists = (await operations()).filter(
       ({ path, parameters }) =>
-        !/^\/api\/orgs$|usage|connections|proposals/.test(path) && parameters.some(({ name }) => name === 'cursor'),
+        !OPERATORS.test(path) && !/usage|connections|proposals|history/.test(path) && parameters.some(({ name }) => name === 'cursor'),
     );
     for (const path of lists.map((list) => fill(list.path))) {
       const paged = [];

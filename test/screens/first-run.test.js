@@ -21,6 +21,8 @@ describeWith('Chromium', 'A new server with nothing set', () => {
     await admin.looksRight('first-run');
     await admin.button('Start').click();
     await field("The organisation's name").fill('Quay');
+    await field('Your name').fill('Founder');
+    await field('Your email address').fill('founder@example.com');
     await admin.button('Continue').click();
 
     await field('Provider').click();
