@@ -1,3 +1,4 @@
+import type { Display } from './display.ts';
 import type { Caller, Member } from './identity.ts';
 import type { JsonObject } from './json.ts';
 import type { Answer, Ask } from './requests.ts';
@@ -34,6 +35,8 @@ export interface ToolCall extends CallContext {
   /** Set when the handler runs again because its request was answered, possibly on another replica. */
   readonly resumed?: { readonly answer: Answer; readonly state: unknown };
   progress(message: string, fraction?: number): void;
+  /** Shows the member a display once the call has succeeded. The model is not given it. Where nothing can show it, it is dropped. */
+  show(display: Display): void;
   /** Return this to end the turn with a stored request. `state` is JSON, and comes back in `resumed`. */
   suspend(ask: Ask, state?: unknown): Suspended;
 }

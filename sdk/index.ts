@@ -13,6 +13,7 @@ export type * from '../schemas/types/event.ts';
 export type * from '../schemas/types/hook.ts';
 export type * from '../schemas/types/message.ts';
 export type * from './call.ts';
+export type * from './display.ts';
 export type * from './identity.ts';
 export type * from './points.ts';
 export * from './requests.ts';

@@ -3,6 +3,7 @@ import type { HookPayload, HookReply } from '../schemas/types/hook.ts';
 import type { CliSpec, DescribedSpec, HookSpec, ProviderSpec, ResponderSpec, ToolSpec } from '../schemas/types/manifest.ts';
 import type { Message } from '../schemas/types/message.ts';
 import type { CallContext, ToolCall } from './call.ts';
+import type { ShownDisplay, Surface } from './display.ts';
 import type { Actor, Caller, Member, Org, Principal, Rights } from './identity.ts';
 import type { JsonObject, JsonSchema } from './json.ts';
 import type { Embedder, ModelList, Provider } from './provider.ts';
@@ -142,6 +143,13 @@ export interface Points {
   connections: { spec: ConnectionSpec; handler: never };
   /** Clearly fictitious records for `ffai demo`. `members` are the admin and two colleagues. */
   samples: { spec: DescribedSpec; handler: (org: string, members: readonly Member[]) => Promise<string> };
+  /** Checks and stores what a tool gave to `call.show`, which has been redacted. The kernel asks the first that is on. */
+  displayKeepers: { spec: DescribedSpec; handler: (display: unknown, tool: CatalogTool, call: CallContext) => Promise<ShownDisplay> };
+  /** Turns a display into what one channel draws. The first for a channel that is on is used. */
+  renderers: {
+    spec: DescribedSpec & { channel: string };
+    handler: (display: ShownDisplay & { surface: Surface }, rights: Rights) => unknown;
+  };
   hooks: { spec: HookSpec; handler: (payload: HookPayload, call: CallContext) => Awaitable<HookReply | void> };
   providers: { spec: ProviderSpec; handler: Provider };
   /** These two go by the name of a provider. */

@@ -30,11 +30,12 @@ export class SuspendedCall implements Suspended {
   }
 }
 
-export function toolCallFor(turn: Turn, context: CallContext, id: string, resumed: ToolCall['resumed']): ToolCall {
+export function toolCallFor(turn: Turn, context: CallContext, id: string, resumed: ToolCall['resumed'], show: ToolCall['show']): ToolCall {
   return Object.assign(context, {
     id,
     idempotencyKey: id,
     resumed,
+    show,
     suspend: (ask: Ask, state?: unknown) => new SuspendedCall(ask, state),
     progress(message: string, fraction?: number) {
       if (context.signal.aborted) return;

@@ -4,6 +4,8 @@ import { contextFor, toolCallFor } from './context.ts';
 import { Refusal, notFinished, unknownOutcome } from './outcome.ts';
 import type { Call } from './pipeline.ts';
 
+const MOST_DISPLAYS = 8;
+
 async function handlerFor({ turn, tool, input }: Call): Promise<(call: ToolCall) => unknown> {
   const name = tool.executor ?? 'service';
   if (name === 'service' && tool.entry) {
@@ -50,6 +52,7 @@ export async function execute(call: Call): Promise<unknown> {
       Object.assign(contextFor(turn, tool.plugin, call.depth, own.signal), { effect: tool.effect }),
       use.id,
       answered,
+      (display) => void ((call.shown ??= []).length < MOST_DISPLAYS && call.shown.push(display)),
     );
     signal.throwIfAborted();
     began = true;

@@ -1,5 +1,6 @@
 // The stages between a tool's return and its result.
-import { messageOf, validatorFor } from '../../sdk/index.ts';
+import { messageOf, validatorFor, type ShownDisplay } from '../../sdk/index.ts';
+import { contextFor } from './context.ts';
 import { fireHooks } from './hooks.ts';
 import { Refusal, failed, type Result } from './outcome.ts';
 import type { Call } from './pipeline.ts';
@@ -50,6 +51,25 @@ export async function offload({ turn }: Call, result: Result): Promise<Result> {
   );
   const output = { truncated: true, blob: id, characters: whole.length, instructions, preview: whole.slice(0, PREVIEW_CHARS) };
   return { output, text: JSON.stringify(output) };
+}
+
+/** A display is an extra: one that cannot be kept fails no call, unless showing it was the call's whole job. */
+export async function keepDisplays({ turn, tool, depth, signal, shown = [] }: Call): Promise<ShownDisplay[] | undefined> {
+  const { core } = turn;
+  const keeper = core.host.list('displayKeepers').find(({ plugin }) => plugin.isOn(turn.rights));
+  if (!keeper || depth > 0 || turn.ledger.info.kind !== 'chat') return undefined;
+  const context = contextFor(turn, keeper.plugin, depth, signal);
+  const kept: ShownDisplay[] = [];
+  for (const display of shown) {
+    try {
+      const keeping = keeper.load().then((keep) => keep(turn.redactor.json(display).value, tool, context));
+      kept.push(await core.ask('Storage', keeping, core.limits.commitMs));
+    } catch (err) {
+      if (keeper.plugin.id === tool.plugin.id) throw err;
+      core.log.warn({ err, turn: turn.id, tool: tool.name }, "A tool's display was not shown.");
+    }
+  }
+  return kept.length > 0 ? kept : undefined;
 }
 
 /** These hooks only observe: the call has failed whatever they say. */

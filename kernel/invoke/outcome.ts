@@ -1,4 +1,4 @@
-import type { Message, Suspension, ToolFailure } from '../../sdk/index.ts';
+import type { Message, ShownDisplay, Suspension, ToolFailure } from '../../sdk/index.ts';
 import type { Ledger } from '../loop/ledger.ts';
 
 /** How a call ended: what the model and the subscribers are given. */
@@ -8,6 +8,8 @@ export interface Result {
   readonly text: string;
   readonly failure?: ToolFailure;
   readonly duplicate?: true;
+  /** For the subscribers alone. */
+  readonly displays?: readonly ShownDisplay[];
 }
 
 export type Outcome = Result | Suspension;
@@ -43,10 +45,11 @@ export const notFinished = (code: string, why: string): ToolFailure => ({
 
 /** Adds a call's outcome to the chain and, unless the call was nested in another, its result to the transcript. */
 export function recordResult(ledger: Ledger, { id, name }: { id: string; name: string }, result: Result, nested = false): void {
-  const { failure, duplicate } = result;
+  const { failure, duplicate, displays } = result;
+  const shown = displays && { displays: displays.map((display) => ({ id: display.id, version: display.version })) };
   const message: Omit<Message, 'at'> = {
     role: 'user',
-    content: [{ type: 'tool_result', tool_use_id: id, content: result.text, is_error: failure !== undefined }],
+    content: [{ type: 'tool_result', tool_use_id: id, content: result.text, is_error: failure !== undefined, ...shown }],
   };
   ledger.started.delete(id);
   ledger.record(

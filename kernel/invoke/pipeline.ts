@@ -22,7 +22,7 @@ import {
 } from './admit.ts';
 import { duplicateOf, remember } from './duplicates.ts';
 import { execute } from './execute.ts';
-import { offload, redact, runFailureHooks, runPostHooks, validateOutput } from './finish.ts';
+import { keepDisplays, offload, redact, runFailureHooks, runPostHooks, validateOutput } from './finish.ts';
 import { Refusal, failed, isSuspension, notFinished, type Outcome, type Result } from './outcome.ts';
 import { catalogFor, type Tool } from './toolbox.ts';
 import { SuspendedCall } from './context.ts';
@@ -42,6 +42,8 @@ export interface Call extends Invocation {
   input: JsonObject;
   /** Set when a hook wants the member asked. */
   asking?: Verdict;
+  /** What the tool gave to `show`. */
+  shown?: unknown[];
 }
 
 /** The one door. Whatever goes wrong comes back as a result; the caller records it with `recordResult`. */
@@ -88,7 +90,9 @@ async function complete(call: Call): Promise<Outcome> {
     trace?.(call.tool.name, 'validate the output');
     const hooked = await runPostHooks(call, result);
     trace?.(call.tool.name, 'PostToolUse', hooked.output);
-    return await offload(call, hooked);
+    const inline = await offload(call, hooked);
+    // A display would give away what a hook took out of the output.
+    return call.shown && hooked.text === result.text ? { ...inline, displays: await keepDisplays(call) } : inline;
   } catch (error) {
     return runFailureHooks(call, error);
   }

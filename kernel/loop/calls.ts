@@ -8,8 +8,9 @@ import type { Turn } from './turn.ts';
 export const announceCall = (turn: Turn, { id, name, input }: ToolUse): void =>
   turn.events.emit({ type: 'tool_use', id, name, input });
 
-export function announceResult(turn: Turn, toolUseId: string, { output, failure }: Result): void {
+export function announceResult(turn: Turn, toolUseId: string, { output, failure, displays = [] }: Result): void {
   turn.events.emit({ type: 'tool_result', toolUseId, output, isError: failure !== undefined });
+  for (const display of displays) turn.events.emit({ type: 'display', toolUseId, ...display });
 }
 
 /** Runs the tool calls of one reply: reads and `concurrent` tools side by side, all others alone and in order. */

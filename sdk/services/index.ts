@@ -1,3 +1,4 @@
+import type { Displays } from '../display.ts';
 import type { Audit, Trail, Verifier } from './audit.ts';
 import type { Database } from './database.ts';
 import type { Files } from './files.ts';
@@ -74,6 +75,7 @@ export interface Services extends OfferedServices, AskedServices {
   store: KeyValues;
   credentials: Credentials;
   skills: Skills;
+  displays: Displays;
   extract: Extract;
   files: Files;
   notify: Notify;

@@ -78,6 +78,7 @@ async function run(id: number, { handler: path, services = {}, input, context }:
       return (controllers.get(id) ?? controllers.set(id, new AbortController()).get(id)!).signal;
     },
     progress: (...args: unknown[]) => void tell(id, { name: 'call.progress', args }),
+    show: (display: unknown) => void tell(id, { name: 'call.show', args: [display] }),
     suspend: (question: unknown, state: unknown) => ({ $suspend: [question, state] }),
   };
   ids.set(call, id);

@@ -102,6 +102,7 @@ export function sandboxed(plugin: Plugin, supervisor: Supervisor, used: Services
 
   function host(call: CallContext, name: string, args: unknown[]): unknown {
     const [service, method] = name.split('.') as [keyof Services | 'call', string];
+    if (name === 'call.show') return (call as ToolCall).show?.(args[0] as never);
     if (service === 'call')
       return (call as ToolCall).progress?.(String(args[0]), typeof args[1] === 'number' ? args[1] : undefined);
     if (service === 'log' && METHODS.log!.includes(method))

@@ -1,0 +1,25 @@
+import { definePlugin } from 'ffai-agent/sdk';
+import { build } from './build.ts';
+import { routesFor } from './routes.ts';
+import { serviceFor, type Used } from './service.ts';
+import { DisplayStore, newId } from './store.ts';
+import { messagesOf } from './surface.ts';
+import { toolsFor } from './tools.ts';
+
+export default definePlugin<keyof Used>((used) => {
+  const store = new DisplayStore(used.database);
+  const displays = serviceFor(used, store);
+  return {
+    services: { displays },
+    tools: toolsFor(store, used.settings.plugin),
+    routes: routesFor(used, store, displays),
+    renderers: { web: ({ id, surface }) => messagesOf(surface, id) },
+    displayKeepers: {
+      async store(given, { plugin }, call) {
+        if (plugin.id !== used.settings.plugin.id) return store.keep(call, newId(), false, build(given, plugin));
+        const { id, ...display } = given as { id: string };
+        return store.keep(call, id, true, build(display, plugin));
+      },
+    },
+  };
+});
