@@ -144,7 +144,10 @@ export interface Points {
   /** Clearly fictitious records for `ffai demo`. `members` are the admin and two colleagues. */
   samples: { spec: DescribedSpec; handler: (org: string, members: readonly Member[]) => Promise<string> };
   /** Checks and stores what a tool gave to `call.show`, which has been redacted. The kernel asks the first that is on. */
-  displayKeepers: { spec: DescribedSpec; handler: (display: unknown, tool: CatalogTool, call: CallContext) => Promise<ShownDisplay> };
+  displayKeepers: {
+    spec: DescribedSpec;
+    handler: (display: unknown, tool: CatalogTool, call: CallContext) => Promise<ShownDisplay>;
+  };
   /** Turns a display into what one channel draws. The first for a channel that is on is used. */
   renderers: {
     spec: DescribedSpec & { channel: string };

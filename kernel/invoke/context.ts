@@ -30,7 +30,13 @@ export class SuspendedCall implements Suspended {
   }
 }
 
-export function toolCallFor(turn: Turn, context: CallContext, id: string, resumed: ToolCall['resumed'], show: ToolCall['show']): ToolCall {
+export function toolCallFor(
+  turn: Turn,
+  context: CallContext,
+  id: string,
+  resumed: ToolCall['resumed'],
+  show: ToolCall['show'],
+): ToolCall {
   return Object.assign(context, {
     id,
     idempotencyKey: id,

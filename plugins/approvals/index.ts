@@ -1,15 +1,28 @@
 // Each tool and its route hand over to the same method of `Approvals`.
-import { definePlugin, numberIn, type RouteRequest, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
+import { definePlugin, numberIn, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
+import type { RouteRequest, ToolCall } from 'ffai-agent/sdk';
 import { Approvals, type NewRequest, type RequestSearch, type ShownRequest, type Used } from './approvals.ts';
+import { cardOf, mayDecide, tableOf } from './displays.ts';
 import { addSamples } from './samples.ts';
+
+const MOST_CARDS = 3;
 
 interface Decision {
   number: number;
   comment?: string;
 }
 
-export default definePlugin<keyof Used>((used) => {
+export default definePlugin<keyof Used | 'settings'>((used) => {
   const approvals = new Approvals(used);
+  const wordsOf =
+    ({ member }: ToolCall) =>
+    (text: string): string =>
+      used.settings.plugin.translate(text, member.language);
+
+  function shown(call: ToolCall, request: ShownRequest): ShownRequest {
+    call.show(cardOf(request, call.member, wordsOf(call)));
+    return request;
+  }
 
   async function decideBy(request: RouteRequest, status: 'approved' | 'rejected'): Promise<ShownRequest> {
     const asker = askerOfRequest(request);
@@ -19,12 +32,21 @@ export default definePlugin<keyof Used>((used) => {
 
   return {
     tools: {
-      search: (input: RequestSearch, call) => approvals.search(askerOfCall(call), input),
-      get: ({ number }: { number: number }, call) => approvals.get(askerOfCall(call), number),
-      create: (input: NewRequest, call) => approvals.create(askerOfCall(call), input, call.idempotencyKey),
-      submit: ({ number }: { number: number }, call) => approvals.submit(askerOfCall(call), number),
-      approve: ({ number, comment }: Decision, call) => approvals.decide(askerOfCall(call), number, 'approved', comment),
-      reject: ({ number, comment }: Decision, call) => approvals.decide(askerOfCall(call), number, 'rejected', comment),
+      async search(input: RequestSearch, call) {
+        const page = await approvals.search(askerOfCall(call), input);
+        if (page.items.length > 0) call.show(tableOf(page.items, wordsOf(call)));
+        const waiting = input.status === 'pending' ? page.items.filter((request) => mayDecide(request, call.member)) : [];
+        for (const request of waiting.slice(0, MOST_CARDS)) shown(call, request);
+        return page;
+      },
+      get: async ({ number }: { number: number }, call) => shown(call, await approvals.get(askerOfCall(call), number)),
+      create: async (input: NewRequest, call) =>
+        shown(call, await approvals.create(askerOfCall(call), input, call.idempotencyKey)),
+      submit: async ({ number }: { number: number }, call) => shown(call, await approvals.submit(askerOfCall(call), number)),
+      approve: async ({ number, comment }: Decision, call) =>
+        shown(call, await approvals.decide(askerOfCall(call), number, 'approved', comment)),
+      reject: async ({ number, comment }: Decision, call) =>
+        shown(call, await approvals.decide(askerOfCall(call), number, 'rejected', comment)),
     },
     routes: {
       search: (request) => approvals.search(askerOfRequest(request), { ...request.query, ...request.page }),

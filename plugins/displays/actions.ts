@@ -30,7 +30,10 @@ export function checkActions({ components }: Surface, { id, lock, manifest }: Pl
   for (const component of components) {
     const { event, functionCall } = actionOf(component);
     const where = `Component "${component.id}": /action`;
-    if (functionCall && !(functionCall.call === 'openUrl' && /^https?:\/\//i.test(functionCall.args.url!) && URL.canParse(functionCall.args.url!)))
+    if (
+      functionCall &&
+      !(functionCall.call === 'openUrl' && /^https?:\/\//i.test(functionCall.args.url!) && URL.canParse(functionCall.args.url!))
+    )
       throw invalid(`${where}/functionCall must be openUrl, with an http or https address.`);
     if (event && lock.runtime === 'isolate' && !own.includes(event.name) && !triggers.has(component.id))
       throw invalid(`${where}/event/name must call one of this sandboxed plugin's own tools.`);
@@ -39,4 +42,6 @@ export function checkActions({ components }: Surface, { id, lock, manifest }: Pl
 
 /** The button that opens a dialog does nothing else. */
 export const eventOf = ({ components }: Surface, id: string): Action['event'] =>
-  components.some(({ trigger }) => trigger === id) ? undefined : actionOf(components.find((component) => component.id === id)).event;
+  components.some(({ trigger }) => trigger === id)
+    ? undefined
+    : actionOf(components.find((component) => component.id === id)).event;

@@ -30,12 +30,17 @@ function flattened({ allOf }: Part): Part {
   return { type: 'object', properties, required: parts.flatMap(({ required = [] }) => required), additionalProperties: false };
 }
 
-const schemasOf = (entries: [string, Part][]): Map<unknown, Part> => new Map(entries.map(([name, part]) => [name, { ...part, $defs }]));
+const schemasOf = (entries: [string, Part][]): Map<unknown, Part> =>
+  new Map(entries.map(([name, part]) => [name, { ...part, $defs }]));
 const versioned = (part: Part): Part => ({ ...part, properties: { ...part.properties, version } });
 
-export const COMPONENTS = schemasOf(Object.entries({ ...basic.components, ...ours.components }).map(([name, part]) => [name, flattened(part)]));
+export const COMPONENTS = schemasOf(
+  Object.entries({ ...basic.components, ...ours.components }).map(([name, part]) => [name, flattened(part)]),
+);
 export const FUNCTIONS = schemasOf(Object.entries(basic.functions));
-const MESSAGES = schemasOf(Object.values(standard('server_to_client').$defs).map((part) => [part.required![0]!, versioned(part)]));
+const MESSAGES = schemasOf(
+  Object.values(standard('server_to_client').$defs).map((part) => [part.required![0]!, versioned(part)]),
+);
 const FROM_CLIENT = { ...versioned(standard('client_to_server')), $id: 'urn:ffai:a2ui' };
 
 const namesOf = (schemas: Map<unknown, Part>): string => [...schemas.keys()].join(', ');

@@ -34,7 +34,16 @@ export interface Link {
 export const DisplayRows = defineEntity<DisplayRow>({
   table: 'displays',
   key: ['id'],
-  fields: { id: 'uuid', org: 'uuid', member: 'uuid', session: 'uuid', byModel: 'boolean', title: 'text', versions: 'integer', updatedAt: 'time' },
+  fields: {
+    id: 'uuid',
+    org: 'uuid',
+    member: 'uuid',
+    session: 'uuid',
+    byModel: 'boolean',
+    title: 'text',
+    versions: 'integer',
+    updatedAt: 'time',
+  },
 });
 
 export const Versions = defineEntity<Version>({

@@ -7,7 +7,9 @@ const wordsOf = (value: unknown): string => (typeof value === 'string' ? value :
 
 function rowsOf(columns: DisplayField[], rows: JsonObject[]): string {
   const cells = rows.slice(0, MOST.fallbackRows).map((row) => columns.map(({ field }) => wordsOf(row[field]).slice(0, 200)));
-  const lines = [columns.map(({ field, label }) => label ?? field), ...cells].map((line) => line.join(' | ').replace(/\s+/g, ' '));
+  const lines = [columns.map(({ field, label }) => label ?? field), ...cells].map((line) =>
+    line.join(' | ').replace(/\s+/g, ' '),
+  );
   return [...lines, ...(rows.length > cells.length ? [`… (+${rows.length - cells.length})`] : [])].join('\n');
 }
 
@@ -15,7 +17,10 @@ function textOf({ component, read }: Drawn): string {
   const rows = read('rows') as JsonObject[];
   if (component.component === 'Table') return rowsOf(component.columns as DisplayField[], rows);
   if (component.component === 'Chart')
-    return rowsOf([{ field: component.x as string, label: component.label as string }, ...(component.series as DisplayField[])], rows);
+    return rowsOf(
+      [{ field: component.x as string, label: component.label as string }, ...(component.series as DisplayField[])],
+      rows,
+    );
   return wordsOf(read('text')).replace(/\\([!-/:-@[-`{-~])/g, '$1');
 }
 

@@ -12,7 +12,8 @@ export interface Drawn {
 
 const INPUTS = ['TextField', 'CheckBox', 'ChoicePicker', 'Slider', 'DateTimeInput'];
 
-const pathOf = (value: unknown): string | undefined => (isObject(value) && typeof value.path === 'string' ? value.path : undefined);
+const pathOf = (value: unknown): string | undefined =>
+  isObject(value) && typeof value.path === 'string' ? value.path : undefined;
 const fault = ({ id }: Component, property: string, rule: string): Error => invalid(`Component "${id}": /${property} ${rule}.`);
 
 function checkRows({ component, read }: Drawn): void {
@@ -20,8 +21,11 @@ function checkRows({ component, read }: Drawn): void {
   if (!Array.isArray(rows) || !rows.every(isObject)) throw fault(component, 'rows', 'must lead to a list of objects in the data');
   if (rows.length > most) throw fault(component, 'rows', `must have at most ${most} rows`);
   if (component.component === 'Table' || rows.length === 0) return;
-  if (!rows.some((row) => Object.hasOwn(row, component.x as string))) throw fault(component, 'x', 'must name a field of the rows');
-  const empty = (component.series as DisplayField[]).findIndex(({ field }) => !rows.some((row) => typeof row[field] === 'number'));
+  if (!rows.some((row) => Object.hasOwn(row, component.x as string)))
+    throw fault(component, 'x', 'must name a field of the rows');
+  const empty = (component.series as DisplayField[]).findIndex(
+    ({ field }) => !rows.some((row) => typeof row[field] === 'number'),
+  );
   if (empty >= 0) throw fault(component, `series/${empty}/field`, 'must name a field that holds numbers');
 }
 
@@ -51,7 +55,9 @@ export function layOut({ components, data }: Surface): Drawn[] {
       const steps = stepsOf(children.path as string, scope);
       const items = valueAt(data, steps);
       repeated.add(steps.join('/'));
-      return Array.isArray(items) ? items.slice(0, MOST.drawn).map((_, index) => [children.componentId as string, [...steps, String(index)]]) : [];
+      return Array.isArray(items)
+        ? items.slice(0, MOST.drawn).map((_, index) => [children.componentId as string, [...steps, String(index)]])
+        : [];
     }
     const ids = [children, child, trigger, content, (tabs as JsonObject[]).map((tab) => tab.child)].flat();
     return ids.filter((id) => typeof id === 'string').map((id) => [id, scope]);
@@ -66,7 +72,9 @@ export function layOut({ components, data }: Surface): Drawn[] {
       return path === undefined ? (isObject(value) ? undefined : value) : valueAt(data, stepsOf(path, scope));
     };
     if (drawn.push({ component, read }) > MOST.drawn || (chars += sizeOf(component, scope)) > MOST.drawnChars)
-      throw invalid(`With its templates expanded, a display must have at most ${MOST.drawn} components and ${MOST.drawnChars} characters. Use a Table.`);
+      throw invalid(
+        `With its templates expanded, a display must have at most ${MOST.drawn} components and ${MOST.drawnChars} characters. Use a Table.`,
+      );
     if (component.rows) {
       if (++large > MOST.tablesAndCharts) throw invalid(`A display must have at most ${MOST.tablesAndCharts} tables and charts.`);
       checkRows({ component, read });
@@ -80,6 +88,7 @@ export function layOut({ components, data }: Surface): Drawn[] {
   }
 
   if (components.length > 0) visit(byId.get('root')!, [], []);
-  for (const [path, picker] of picked) if (repeated.has(path)) throw fault(picker, 'value', 'must not be a list that a template repeats over');
+  for (const [path, picker] of picked)
+    if (repeated.has(path)) throw fault(picker, 'value', 'must not be a list that a template repeats over');
   return drawn;
 }

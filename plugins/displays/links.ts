@@ -10,11 +10,19 @@ type Item = Pick<Link, 'id' | 'version' | 'expiresAt'>;
 export const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 export async function linksOf({ database }: Used, { org, id: display }: DisplayRow): Promise<Item[]> {
-  const links = await database.scoped(org).table(Links).find({ display, expiresAt: { $gt: new Date() } });
+  const links = await database
+    .scoped(org)
+    .table(Links)
+    .find({ display, expiresAt: { $gt: new Date() } });
   return links.map(({ id, version, expiresAt }) => ({ id, version, expiresAt }));
 }
 
-export function createLink({ database, audit }: Used, { org, member, id: display }: DisplayRow, version: number, hours: number): Promise<Item & { token: string }> {
+export function createLink(
+  { database, audit }: Used,
+  { org, member, id: display }: DisplayRow,
+  version: number,
+  hours: number,
+): Promise<Item & { token: string }> {
   const token = randomBytes(32).toString('base64url');
   const item = { id: randomUUID(), version, expiresAt: new Date(Date.now() + hours * 3_600_000) };
   return database.scoped(org).transaction(async (store) => {
@@ -37,7 +45,10 @@ export function revokeLink({ database, audit }: Used, { org, member, id: display
 }
 
 export async function openLink({ database }: Used, org: string, token: string): Promise<Link> {
-  const link = await database.scoped(org).table(Links).findOne({ digest: digestOf(token), expiresAt: { $gt: new Date() } });
+  const link = await database
+    .scoped(org)
+    .table(Links)
+    .findOne({ digest: digestOf(token), expiresAt: { $gt: new Date() } });
   if (!link) throw new Problem(404, 'not_found', 'This link has expired or has been revoked. Ask for a new one.');
   return link;
 }

@@ -22,7 +22,9 @@ export function surfaceOf({ title, card, chart, table }: Display): Surface {
 
   function button({ label, primary, tool, input = {}, ask }: DisplayButton, index: number): string {
     // A2UI has no literal for an object or for null.
-    const context = Object.fromEntries(Object.entries(input).map(([key, value]) => [key, typeof value === 'object' ? bind(value) : value]));
+    const context = Object.fromEntries(
+      Object.entries(input).map(([key, value]) => [key, typeof value === 'object' ? bind(value) : value]),
+    );
     const [child, variant] = [add('Text', { text: label }), primary ? 'primary' : 'default'];
     const action = { event: { name: tool ? TOOL_PREFIX + tool : label, context } };
     if (!ask) return add('Button', { child, variant, action }, `button${index}`);
@@ -37,7 +39,10 @@ export function surfaceOf({ title, card, chart, table }: Display): Surface {
   }
 
   const fact = ({ label, value }: { label: string; value: string }): string =>
-    add('Column', { children: [add('Text', { text: label, variant: 'caption' }), add('Text', { text: plain(value) })], weight: 1 });
+    add('Column', {
+      children: [add('Text', { text: label, variant: 'caption' }), add('Text', { text: plain(value) })],
+      weight: 1,
+    });
 
   const children: string[] = [];
   if (card?.text) children.push(add('Text', { text: plain(card.text) }));

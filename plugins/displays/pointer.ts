@@ -10,7 +10,9 @@ const isHolder = (value: unknown): value is Holder => typeof value === 'object' 
 
 /** A path that does not start with a slash goes on from `scope`. */
 export function stepsOf(path: string, scope: readonly string[] = []): string[] {
-  const steps = (path === '.' ? [] : path.split('/')).filter(Boolean).map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const steps = (path === '.' ? [] : path.split('/'))
+    .filter(Boolean)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
   if (steps.length > 32 || steps.some((step) => RESERVED.includes(step)))
     throw invalid(`The path ${path.slice(0, 100)} must have at most 32 steps, and none of ${RESERVED.join(', ')}.`);
   return path.startsWith('/') ? steps : [...scope, ...steps];

@@ -20,22 +20,36 @@ function messageFor({ title, surface: { components } }: Version, button: string,
   return `[${title}] ${label}${Object.keys(input).length > 0 ? `\n${JSON.stringify(input)}` : ''}`;
 }
 
-async function once({ database }: Used, { org, display }: Version, digest: string, work: () => Promise<Pressed>): Promise<Pressed> {
+async function once(
+  { database }: Used,
+  { org, display }: Version,
+  digest: string,
+  work: () => Promise<Pressed>,
+): Promise<Pressed> {
   const presses = database.scoped(org).table(Presses);
   await presses.delete({ display, pressedAt: { $lt: new Date(Date.now() - DOUBLE_MS) } });
   await presses.insert({ display, digest, org, pressedAt: new Date() }).catch((error: unknown) => {
-    throw isProblem(error) && error.status === 409 ? new Problem(409, 'pressed_already', 'This button has just been pressed.') : error;
+    throw isProblem(error) && error.status === 409
+      ? new Problem(409, 'pressed_already', 'This button has just been pressed.')
+      : error;
   });
   const pressed = await work().catch(async (error: unknown) => {
     if (isProblem(error) && error.status < 500) await presses.delete({ display, digest });
     throw error;
   });
   // While a request is open the session takes no other call, and after a denial the member may press again at once.
-  await (pressed.requestId ? presses.delete({ display, digest }) : presses.update({ display, digest }, { pressedAt: new Date() }));
+  await (pressed.requestId
+    ? presses.delete({ display, digest })
+    : presses.update({ display, digest }, { pressedAt: new Date() }));
   return pressed;
 }
 
-export async function press(used: Used, store: DisplayStore, caller: Caller, { id, version, channel, component, context }: Press): Promise<Pressed> {
+export async function press(
+  used: Used,
+  store: DisplayStore,
+  caller: Caller,
+  { id, version, channel, component, context }: Press,
+): Promise<Pressed> {
   const display = await store.get(caller, id);
   const stored = await store.version(display, version);
   const event = eventOf(stored.surface, component);
@@ -47,8 +61,13 @@ export async function press(used: Used, store: DisplayStore, caller: Caller, { i
   const where = { caller, channel, sessionId: session };
   return once(used, stored, digestOf(canonical({ name: event.name, input })), async () => {
     if (!event.name.startsWith(TOOL_PREFIX))
-      return { session, turnId: (await used.turns.start({ ...where, text: messageFor(stored, component, event.name, input) })).id };
+      return {
+        session,
+        turnId: (await used.turns.start({ ...where, text: messageFor(stored, component, event.name, input) })).id,
+      };
     const result = await used.tools.call({ ...where, name: event.name.slice(TOOL_PREFIX.length), input });
-    return result.request ? { session, requestId: result.request.id } : { session, output: result.output, isError: result.isError };
+    return result.request
+      ? { session, requestId: result.request.id }
+      : { session, output: result.output, isError: result.isError };
   });
 }

@@ -6,10 +6,16 @@ import type { DisplayStore } from './store.ts';
 export type Used = Pick<Services, 'database' | 'contributions' | 'callers' | 'turns' | 'tools' | 'audit' | 'settings'>;
 
 /** By the first renderer for the channel that is on for this member. With none, there is only the text. */
-export async function rendered({ contributions, callers }: Used, caller: Caller, stored: Version, channel: string): Promise<Omit<RenderedDisplay, 'session' | 'versions'>> {
+export async function rendered(
+  { contributions, callers }: Used,
+  caller: Caller,
+  stored: Version,
+  channel: string,
+): Promise<Omit<RenderedDisplay, 'session' | 'versions'>> {
   const { display: id, version, title, text, surface, createdAt } = stored;
   const rights = await callers.rights(caller);
-  const renderer = rights && contributions.list('renderers').find(({ spec, plugin }) => spec.channel === channel && plugin.isOn(rights));
+  const renderer =
+    rights && contributions.list('renderers').find(({ spec, plugin }) => spec.channel === channel && plugin.isOn(rights));
   const content = renderer && (await (await renderer.load())({ id, version, title, text, surface }, rights));
   return { id, version, title, text, createdAt: createdAt.toISOString(), content };
 }

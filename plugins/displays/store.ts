@@ -37,7 +37,12 @@ export class DisplayStore {
   }
 
   async get({ org, member }: Caller, id: string, where?: Where<DisplayRow>): Promise<DisplayRow> {
-    const row = isUuid(id) && (await this.#database.scoped(org).table(DisplayRows).findOne({ ...where, id, member }));
+    const row =
+      isUuid(id) &&
+      (await this.#database
+        .scoped(org)
+        .table(DisplayRows)
+        .findOne({ ...where, id, member }));
     if (!row) throw notFound('display');
     return row;
   }
@@ -55,8 +60,17 @@ export class DisplayStore {
 
   async list({ org, member }: Caller, { cursor, limit }: RouteRequest['page'], session?: string): Promise<Page<Item>> {
     const where = { member, ...(session && { session }), ...(cursor && { id: { $lt: cursor } }) };
-    const rows = await this.#database.scoped(org).table(DisplayRows).find(where, { orderBy: { id: 'desc' }, limit: limit + 1 });
-    const items = rows.map((row) => ({ id: row.id, session: row.session, title: row.title, versions: row.versions, updatedAt: row.updatedAt }));
+    const rows = await this.#database
+      .scoped(org)
+      .table(DisplayRows)
+      .find(where, { orderBy: { id: 'desc' }, limit: limit + 1 });
+    const items = rows.map((row) => ({
+      id: row.id,
+      session: row.session,
+      title: row.title,
+      versions: row.versions,
+      updatedAt: row.updatedAt,
+    }));
     return pageOf(items, limit, ({ id }) => id);
   }
 

@@ -16,8 +16,13 @@ interface Message {
 const version = 'v0.9.1';
 
 function checkSize(components: unknown, where: string): void {
-  if (Array.isArray(components) && (components.length > MOST.components || JSON.stringify(components).length > MOST.componentChars))
-    throw invalid(`${where} must have at most ${MOST.components} components, in ${MOST.componentChars} characters. Use a template or a Table.`);
+  if (
+    Array.isArray(components) &&
+    (components.length > MOST.components || JSON.stringify(components).length > MOST.componentChars)
+  )
+    throw invalid(
+      `${where} must have at most ${MOST.components} components, in ${MOST.componentChars} characters. Use a template or a Table.`,
+    );
 }
 
 /** Changes `before`. A display is one surface, so the messages' own id for it is not kept. */
@@ -25,14 +30,18 @@ export function applyMessages(messages: readonly Message[], before?: Surface): S
   const components = new Map(before?.components.map((component) => [component.id, component]));
   let data: unknown = before?.data;
   let surfaceId: string | undefined;
-  checkSize(messages.flatMap((message) => message.updateComponents?.components ?? []), '/messages');
+  checkSize(
+    messages.flatMap((message) => message.updateComponents?.components ?? []),
+    '/messages',
+  );
   for (const [index, message] of messages.entries()) {
     const path = `/messages/${index}`;
     const problem = checkMessage(message, path);
     if (problem) throw invalid(problem);
     const { createSurface, updateComponents, updateDataModel, deleteSurface } = message;
     const named = (createSurface ?? updateComponents ?? updateDataModel ?? deleteSurface)!.surfaceId;
-    if ((surfaceId ??= named) !== named) throw invalid(`${path} must have the first message's surfaceId: a display is one surface.`);
+    if ((surfaceId ??= named) !== named)
+      throw invalid(`${path} must have the first message's surfaceId: a display is one surface.`);
     if (createSurface && !CATALOG_IDS.includes(createSurface.catalogId))
       throw invalid(`${path}/createSurface/catalogId must be "${CATALOG_ID}".`);
     if (createSurface || deleteSurface) {
@@ -41,12 +50,19 @@ export function applyMessages(messages: readonly Message[], before?: Surface): S
     }
     for (const component of updateComponents?.components ?? []) components.set(component.id, component);
     if (updateDataModel)
-      data = setAt(data, stepsOf(updateDataModel.path ?? '/'), structuredClone(updateDataModel.value), `${path}/updateDataModel/path`);
+      data = setAt(
+        data,
+        stepsOf(updateDataModel.path ?? '/'),
+        structuredClone(updateDataModel.value),
+        `${path}/updateDataModel/path`,
+      );
   }
-  if (!components.has('root') && !messages.at(-1)?.deleteSurface) throw invalid('/messages must give a component with the id "root".');
+  if (!components.has('root') && !messages.at(-1)?.deleteSurface)
+    throw invalid('/messages must give a component with the id "root".');
   const surface = { components: [...components.values()], data: data ?? {} };
   checkSize(surface.components, 'The display');
-  if (JSON.stringify(surface).length > MOST.chars) throw invalid(`The display must have at most ${MOST.chars} characters of JSON.`);
+  if (JSON.stringify(surface).length > MOST.chars)
+    throw invalid(`The display must have at most ${MOST.chars} characters of JSON.`);
   return surface;
 }
 

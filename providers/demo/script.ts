@@ -1,72 +1,70 @@
 // What the demo says and calls. It reads the member's words by pattern, and everything it calls is real.
 import type { JsonObject, Message, ModelCall, ToolResultBlock } from 'ffai-agent/sdk';
+import { wordsFor, type Words } from './words.ts';
 
 export interface Step {
   readonly text: string;
   readonly call?: ModelCall;
 }
 
-const MENU = `I follow a short script and am not a language model, but the tools, confirmations and audit chain are real. Try:
-
-- "Save a note: call the supplier on Monday" (a write, which you confirm)
-- "Show my notes" (a read)
-- "Plan my day" (a to-do list)
-- "Ask me a question"
-- call TOOL {"name": "value"} (any tool that you may use)`;
+const NOTE =
+  /^(?:(?:please )?(?:save|remember|write|add|note)\b(?: a note| down| that)?|请?(?:(?:记|保存|写)(?:一条|个)?笔记|记住|记下))[:,：，]?\s*([^]*)$/i;
 
 const calling = (text: string, name: string, input: JsonObject | string): Step => ({
   text,
   call: { name, arguments: typeof input === 'string' ? input : JSON.stringify(input) },
 });
 
-function opening(said: string): Step {
+function opening(said: string, words: Words): Step {
   const named = /^call\s+(\S+)\s*([^]*)$/i.exec(said);
-  if (named && /^(\{|$)/.test(named[2]!)) return calling(`Calling ${named[1]}.`, named[1]!, named[2]!);
-  const note = /^(?:please )?(?:save|remember|write|add|note)\b(?: a note| down| that)?[:,]?\s*([^]*)$/i.exec(said);
-  if (note)
-    return calling('I will save that to your notebook.', 'notebook_save', {
-      text: note[1]!.slice(0, 4000) || 'A note from the demo.',
-    });
-  if (/\b(notes|notebook)\b/i.test(said)) return calling('Let me look in your notebook.', 'notebook_list', {});
-  if (/\b(plan|to-?dos?)\b/i.test(said)) {
-    const todos = ['Save a note', 'Confirm the write', 'Verify the audit chain'].map((text, index) => ({
-      text,
-      status: index === 0 ? 'in_progress' : 'pending',
-    }));
-    return calling('Here is a plan for trying this out.', 'todos_write', { todos });
+  if (named && /^(\{|$)/.test(named[2]!)) return calling(words.calling(named[1]!), named[1]!, named[2]!);
+  const note = NOTE.exec(said);
+  if (note) return calling(words.saving, 'notebook_save', { text: note[1]!.slice(0, 4000) || words.note });
+  if (/\b(notes|notebook)\b|笔记/i.test(said)) return calling(words.reading, 'notebook_list', {});
+  if (/\bapprovals?\b|审批/i.test(said))
+    return calling(words.searching, 'approvals_search', /\bpending\b|待/i.test(said) ? { status: 'pending' } : {});
+  if (/\bprojects?\b|项目/i.test(said)) return calling(words.searching, 'projects_search', {});
+  if (/\b(plan|to-?dos?)\b|安排|计划|待办/i.test(said)) {
+    const todos = words.plan.map((text, index) => ({ text, status: index === 0 ? 'in_progress' : 'pending' }));
+    return calling(words.planning, 'todos_write', { todos });
   }
-  if (/\b(ask|question)\b/i.test(said))
-    return calling('I have one.', 'ask_user', {
-      question: 'Which would you like to try next?',
-      options: ['A write', 'The audit chain'],
-    });
-  return { text: MENU };
+  if (/\b(ask|question)\b|问我|问题/i.test(said))
+    return calling(words.asking, 'ask_user', { question: words.question, options: words.options });
+  return { text: words.menu };
 }
 
-function closing(name: string, { content, is_error: isError }: ToolResultBlock): string {
+function closing(name: string, { content, is_error: isError, displays }: ToolResultBlock, words: Words): string {
   const output = JSON.parse(content) as {
     message?: string;
     answer?: string;
     entries?: { text: string }[];
     items?: { number?: number; name?: string; title?: string; status?: string }[];
   } | null;
-  if (isError) return `That did not go ahead. ${output?.message}`;
-  if (name === 'notebook_save') return 'It is saved. The audit chain now holds the call, your confirmation and the outcome.';
-  if (name === 'todos_write') return 'The to-do list is stored with this session.';
-  if (name === 'ask_user') return output?.answer === undefined ? 'No answer, then.' : `You answered: ${output.answer}`;
-  if (/^(projects|approvals)_search$/.test(name) && output?.items?.length)
-    return output.items.map((item) => `- ${item.name ?? item.title} (number ${item.number}, ${item.status})`).join('\n');
-  if (name !== 'notebook_list' || !output?.entries) return `${name} returned ${content.slice(0, 500)}`;
+  const isSearch = /^(projects|approvals)_search$/.test(name);
+  if (isError) return words.failed + output?.message;
+  if (displays) return isSearch ? words.found : words.shown;
+  if (name === 'notebook_save') return words.saved;
+  if (name === 'todos_write') return words.planned;
+  if (name === 'ask_user') return output?.answer === undefined ? words.unanswered : words.answered + output.answer;
+  if (isSearch && output?.items)
+    return (
+      output.items.map((item) => `- ${words.item(item.name ?? item.title, item.number, item.status)}`).join('\n') || words.none
+    );
+  if (name !== 'notebook_list' || !output?.entries) return words.returned(name) + content.slice(0, 500);
   return output.entries.length === 0
-    ? 'Your notebook is empty.'
-    : `Your notebook holds:\n\n${output.entries.map(({ text }) => `- ${text}`).join('\n')}`;
+    ? words.empty
+    : `${words.holds}\n\n${output.entries.map(({ text }) => `- ${text}`).join('\n')}`;
 }
 
 export function nextStep(messages: readonly Message[]): Step {
   const last = messages.findLast(({ kind }) => kind !== 'reminder')?.content[0];
-  if (last?.type === 'tool_result') {
-    const use = messages.findLast(({ role }) => role === 'assistant')!.content.find((block) => block.type === 'tool_use');
-    return { text: closing(use?.name ?? '', last) };
-  }
-  return opening(last?.type === 'text' ? last.text.trim() : '');
+  const written = messages.findLast(({ role, kind, content }) => role === 'user' && !kind && content[0]?.type === 'text')
+    ?.content[0];
+  const words = wordsFor(written?.type === 'text' ? written.text : '');
+  const use = messages.findLast(({ role }) => role === 'assistant')?.content.find((block) => block.type === 'tool_use');
+  const step =
+    last?.type === 'tool_result'
+      ? { text: closing(use?.name ?? '', last, words) }
+      : opening(last?.type === 'text' ? last.text.trim() : '', words);
+  return { ...step, text: words.label + step.text };
 }

@@ -1,0 +1,55 @@
+// What the member is shown beside a tool's result. Its words are those of the plugin's page, in the member's language.
+import { holds, type Display, type DisplayButton, type Member } from 'ffai-agent/sdk';
+import type { ShownRequest } from './approvals.ts';
+
+type Translate = (text: string) => string;
+
+const STATUS = { draft: 'Draft', pending: 'Pending', approved: 'Approved', rejected: 'Rejected' };
+
+const amountOf = ({ amount, currency }: ShownRequest): string | null => amount && `${amount} ${currency}`;
+
+export const mayDecide = ({ status, requester }: ShownRequest, member: Member): boolean =>
+  status === 'pending' && requester.id !== member.id && holds(member, 'approvals.decide');
+
+export function tableOf(requests: readonly ShownRequest[], t: Translate): Display {
+  const labels = { number: 'No.', title: 'Title', status: 'Status', amount: 'Amount', requester: 'Requester' };
+  const rows = requests.map((request) => ({
+    number: request.number,
+    title: request.title,
+    status: t(STATUS[request.status]),
+    amount: amountOf(request),
+    requester: request.requester.name,
+  }));
+  return {
+    title: t('Approvals'),
+    table: { columns: Object.entries(labels).map(([field, label]) => ({ field, label: t(label) })), rows },
+  };
+}
+
+/** A button only asks: its call meets the same permissions, rules and confirmation as the model's would. */
+export function cardOf(request: ShownRequest, member: Member, t: Translate): Display {
+  const { number, title, details, status, requester, decider, comment } = request;
+  const input = { number };
+  const buttons: DisplayButton[] = [];
+  if (status === 'draft') buttons.push({ label: t('Submit'), primary: true, tool: 'approvals_submit', input });
+  if (mayDecide(request, member))
+    buttons.push(
+      { label: t('Approve'), primary: true, tool: 'approvals_approve', input },
+      { label: t('Reject'), tool: 'approvals_reject', input, ask: { field: 'comment', label: t('Reason') } },
+    );
+  const facts = {
+    Status: t(STATUS[status]),
+    Requester: requester.name,
+    Amount: amountOf(request),
+    'Decided by': decider?.name,
+    Reason: comment,
+  };
+  return {
+    title: `#${number} ${title}`.slice(0, 200),
+    card: {
+      text: details,
+      facts: Object.entries(facts).flatMap(([label, value]) => (value ? { label: t(label), value } : [])),
+      buttons,
+    },
+  };
+}
