@@ -22,6 +22,28 @@ describe('The demo, while no model is configured', () => {
     await lab.session.assertSound();
   });
 
+  it("answers the workbench's examples in either language, and does not repeat a display", async () => {
+    for (const id of ['projects', 'approvals']) await lab.admin('PUT', `/plugins/${id}`, { enabled: true });
+    await lab.member.client.request('POST', '/api/projects', { name: 'Office move' });
+    const examples = [
+      ['Show the projects', '显示项目', 'projects_search'],
+      ['Show the approvals that are pending', '显示待处理的审批', 'approvals_search', { status: 'pending' }],
+      ['Save a note: 周一', '记一条笔记：周一', 'notebook_save', { text: '周一' }],
+      ['Plan my day', '安排我的一天', 'todos_write'],
+      ['Ask me a question', '问我一个问题', 'ask_user'],
+    ];
+    for (const [english, chinese, name, input] of examples) {
+      for (const [said, language] of [[english, /^[ -~\n]+$/], [chinese, /^[^a-z]+$/i]]) {
+        const { text, of } = await lab.newSession().say(said);
+        assert.deepEqual([of('tool_use')[0].name, input && of('tool_use')[0].input], [name, input]);
+        assert.match(text, language);
+        assert.doesNotMatch(text, /Office move/);
+      }
+    }
+    await lab.admin('PUT', '/plugins/displays', { enabled: false });
+    assert.match((await lab.session.say('Show the projects')).text, /- Office move \(number 1, planned\)/);
+  });
+
   it("keeps a notebook from the member's colleagues", async () => {
     const [{ id }] = (await lab.session.answer(await lab.session.say('Save a note: private'))).outputs;
     const theirs = lab.newSession(await lab.server.addMember({ org: lab.member.caller.org }));
