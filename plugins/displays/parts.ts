@@ -3,8 +3,8 @@ import type { Display, DisplayButton, JsonObject, Surface } from 'ffai-agent/sdk
 import { TOOL_PREFIX } from './actions.ts';
 import { invalid } from './limits.ts';
 
-/** A Text is read as Markdown. */
-const plain = (text: string): string => text.replace(/[!-/:-@[-`{-~]/g, '\\$&');
+/** A Text is read as Markdown. An opening bracket is left alone, since an escaped one would begin a formula. */
+const plain = (text: string): string => text.replace(/[!-')-/:-@\\-`{-~]/g, '\\$&');
 
 export function surfaceOf({ title, card, chart, table }: Display): Surface {
   const components: Surface['components'] = [];

@@ -15,7 +15,10 @@ const rows = Array.from({ length: total }, (_, n) => ({
   amount: ((n * 104_729) % 1_000_000) / 100,
 }));
 const plugin = {
-  manifest: { id: 'bench', contributes: { tools: { orders: { description: 'Shows orders.', effect: 'read', input: { type: 'object' } } } } },
+  manifest: {
+    id: 'bench',
+    contributes: { tools: { orders: { description: 'Shows orders.', effect: 'read', input: { type: 'object' } } } },
+  },
   factory: () => ({ tools: { orders: (_input, call) => (call.show({ title: 'Orders', table: { rows } }), { total }) } }),
 };
 
@@ -29,14 +32,18 @@ try {
   await page.locator('.composer').waitFor();
   await page.evaluate(() => {
     globalThis.long = [];
-    new PerformanceObserver((list) => globalThis.long.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: 'longtask' });
+    new PerformanceObserver((list) => globalThis.long.push(...list.getEntries().map(({ duration }) => duration))).observe({
+      type: 'longtask',
+    });
   });
 
   async function measure(name, work) {
     await work();
     await page.waitForTimeout(500);
     const long = await page.evaluate(() => globalThis.long.splice(0));
-    console.log(`${name}: ${long.length} tasks over 50 ms${long.length > 0 ? `, the longest ${Math.round(Math.max(...long))} ms` : ''}`);
+    console.log(
+      `${name}: ${long.length} tasks over 50 ms${long.length > 0 ? `, the longest ${Math.round(Math.max(...long))} ms` : ''}`,
+    );
   }
 
   const frame = page.locator('.display-rows');

@@ -4,11 +4,19 @@ import { column, filesOf, messagesOf, streams, text, turnOf } from '../support/d
 import { calls, useLab } from '../support/lab.js';
 import { describeWith } from '../support/needs.js';
 import { pluginFolder, tool } from '../support/plugins.js';
+import { SECRETS } from '../support/secrets.js';
 import { describeOnBoth } from '../support/storage.js';
 import { collect, refused } from '../support/turns.js';
 
-const SALES = { title: 'Sales', table: { rows: [{ region: 'North', total: 12 }, { region: '南区', total: 7 }] } };
-const KEY = `ghp_${'a1B2'.repeat(9)}`;
+const SALES = {
+  title: 'Sales',
+  table: {
+    rows: [
+      { region: 'North', total: 12 },
+      { region: '南区', total: 7 },
+    ],
+  },
+};
 const card = (...buttons) => ({ title: 'Order', card: { text: 'Two *boxes*', buttons } });
 
 function helpersOf(lab) {
@@ -17,7 +25,15 @@ function helpersOf(lab) {
     api,
     render: async (display) => (await turnOf(lab, 'displays_render', display)).outputs[0],
     press: (id, sourceComponentId, context = {}, member = lab.member) =>
-      api('POST', `/${id}/actions`, { version: 'v0.9.1', action: { name: 'tool:lab_destroy', surfaceId: id, sourceComponentId, timestamp: new Date().toISOString(), context } }, member),
+      api(
+        'POST',
+        `/${id}/actions`,
+        {
+          version: 'v0.9.1',
+          action: { name: 'tool:lab_destroy', surfaceId: id, sourceComponentId, timestamp: new Date().toISOString(), context },
+        },
+        member,
+      ),
   };
 }
 
@@ -36,21 +52,35 @@ describeOnBoth('Stored displays', (storage) => {
     assert.equal((await turnOf(lab, 'displays_read', { id })).outputs[0].data.rows[0].total, 13);
     const [first, latest] = [await api('GET', `/${id}?version=1`), await api('GET', `/${id}`)];
     assert.deepEqual([first.text, first.versions, latest.version], [fallback, 2, 2]);
-    assert.deepEqual(latest.content.map((message) => checkMessage(message, '')), [undefined, undefined, undefined]);
+    assert.deepEqual(
+      latest.content.map((message) => checkMessage(message, '')),
+      [undefined, undefined, undefined],
+    );
     await refused(api('GET', `/${id}?version=3`), 404);
     const newer = await render(card());
     const page = await api('GET', `?limit=1&session=${lab.session.id}`);
-    assert.deepEqual([page.items[0].id, (await api('GET', `?cursor=${page.nextCursor}`)).items.map((item) => item.id)], [newer.id, [id]]);
+    assert.deepEqual(
+      [page.items[0].id, (await api('GET', `?cursor=${page.nextCursor}`)).items.map((item) => item.id)],
+      [newer.id, [id]],
+    );
     await lab.session.assertSound();
   });
 
   it("are no colleague's, and no other session's model's", async () => {
     const [{ id }, colleague] = [await render(card({ label: 'Go' })), await lab.colleague('admin')];
-    for (const [method, path] of [['GET', ''], ['DELETE', ''], ['GET', '/links'], ['POST', '/links']])
+    for (const [method, path] of [
+      ['GET', ''],
+      ['DELETE', ''],
+      ['GET', '/links'],
+      ['POST', '/links'],
+    ])
       await refused(api(method, `/${id}${path}`, undefined, colleague), 404);
     await refused(press(id, 'button0', {}, colleague), 404);
     assert.deepEqual((await api('GET', '', undefined, colleague)).items, []);
-    for (const [name, input] of [['displays_read', { id }], ['displays_update', { id, ...SALES }]])
+    for (const [name, input] of [
+      ['displays_read', { id }],
+      ['displays_update', { id, ...SALES }],
+    ])
       assert.equal((await turnOf(lab, name, input, lab.newSession())).outputs[0].code, 'not_found');
   });
 
@@ -65,7 +95,10 @@ describeOnBoth('Stored displays', (storage) => {
     assert.equal((await fetch(`${lab.server.url}/api/display-links/${kept.token}`)).status, 401);
     await lab.sql("update display_links set expires_at = expires_at - interval '61 minutes' where display = $1", [id]);
     await refused(open(brief), 404);
-    assert.deepEqual((await api('GET', `/${id}/links`)).items.map((link) => [link.id, link.token]), [[kept.id, undefined]]);
+    assert.deepEqual(
+      (await api('GET', `/${id}/links`)).items.map((link) => [link.id, link.token]),
+      [[kept.id, undefined]],
+    );
     await api('DELETE', `/${id}/links/${kept.id}`);
     await refused(open(kept), 404);
     assert.equal((await lab.events('type=display.link_revoked')).length, 1);
@@ -74,7 +107,12 @@ describeOnBoth('Stored displays', (storage) => {
   it('go when they are deleted, and with their session or member', async () => {
     const colleague = await lab.colleague();
     const left = async () =>
-      (await lab.sql('select display from display_versions where org = $1 union all select display from display_links where org = $1', [lab.member.caller.org])).length;
+      (
+        await lab.sql(
+          'select display from display_versions where org = $1 union all select display from display_links where org = $1',
+          [lab.member.caller.org],
+        )
+      ).length;
     const [deleted, erased] = [await render(SALES), await render(SALES)];
     await turnOf(lab, 'displays_render', SALES, lab.newSession(colleague));
     await api('POST', `/${erased.id}/links`, {});
@@ -87,7 +125,9 @@ describeOnBoth('Stored displays', (storage) => {
   });
 
   it('call the stored tool with the stored input, once it is confirmed', async () => {
-    const { id } = await render(card({ label: 'Cancel', tool: 'lab_write', input: { what: 'boxes' }, ask: { field: 'whom', label: 'For' } }));
+    const { id } = await render(
+      card({ label: 'Cancel', tool: 'lab_write', input: { what: 'boxes' }, ask: { field: 'whom', label: 'For' } }),
+    );
     const sent = { what: 'gold', whom: 'us', extra: 1 };
     await lab.session.answer({ result: await press(id, 'button0', sent) }, { decision: 'deny' });
     const result = await press(id, 'button0', sent);
@@ -130,7 +170,10 @@ describe('A display', () => {
     const nested = (depth) => (depth === 0 ? true : { call: 'not', args: { value: nested(depth - 1) } });
     const items = Array(50).fill({ name: 'x' });
     const cases = [
-      [[{ id: 'root', component: 'Iframe' }], /^\/messages\/0\/updateComponents\/components\/0\/component must be one of Text, .*Table/],
+      [
+        [{ id: 'root', component: 'Iframe' }],
+        /^\/messages\/0\/updateComponents\/components\/0\/component must be one of Text, .*Table/,
+      ],
       [[{ ...text('root', 'a'), colour: 'red' }], /components\/0\/colour is not a known field/],
       [[text('root', { call: 'formatCurrency', args: { value: 1 } })], /components\/0\/text\/args\/currency is required/],
       [[text('a', 'a')], /the id "root"/],
@@ -147,24 +190,38 @@ describe('A display', () => {
       [button({ functionCall: { call: 'openUrl', args: { url: 'mailto:a@example.com' } } }), /http or https/],
     ];
     for (const [components, rule] of cases) {
-      const turn = await turnOf(lab, 'displays_render', { title: 'Bad', messages: messagesOf(components, { items, long: 'a '.repeat(5000) }) }, lab.newSession());
+      const turn = await turnOf(
+        lab,
+        'displays_render',
+        { title: 'Bad', messages: messagesOf(components, { items, long: 'a '.repeat(5000) }) },
+        lab.newSession(),
+      );
       assert.match(turn.outputs[0].message, rule);
     }
-    assert.match((await render({ ...SALES, chart: { kind: 'bar', x: 'region', series: [{ field: 'sum' }] } })).message, /series\/0\/field must name/);
+    assert.match(
+      (await render({ ...SALES, chart: { kind: 'bar', x: 'region', series: [{ field: 'sum' }] } })).message,
+      /series\/0\/field must name/,
+    );
     assert.match((await render({ title: 'Empty' })).message, /either messages, or/);
     assert.deepEqual((await api('GET', '')).items, []);
-    assert.match((await turnOf(lab, 'displays_guide', {})).outputs[0], /^Table \{columns: \[\{field: string, label\?: string\}\], rows: DataBinding\}$/m);
+    assert.match(
+      (await turnOf(lab, 'displays_guide', {})).outputs[0],
+      /^Table \{columns: \[\{field: string, label\?: string\}\], rows: DataBinding\}$/m,
+    );
   });
 
   it('from a tool is redacted, never reaches the model, and is there when the turn is replayed', async () => {
-    showing({ title: 'Keys', card: { text: `Only for the member: ${KEY}` } });
+    showing({ title: 'Keys', card: { text: `Only for the member: ${SECRETS.github}` } });
     const stream = () => collect(lab.member.client.stream(lab.session.id, { text: 'Go.' }, { idempotencyKey: 'once' }));
     lab.model.script(calls('read'), 'Done.');
     const [shown] = (await stream()).of('display');
     assert.match(shown.text, /^Only for the member: /);
-    assert.ok(!shown.text.includes(KEY));
+    assert.ok(!shown.text.includes(SECRETS.github));
     assert.doesNotMatch(JSON.stringify(lab.model.requests), /Only for/);
-    assert.deepEqual((await stream()).of('display').map(({ id, toolUseId }) => [id, toolUseId]), [[shown.id, shown.toolUseId]]);
+    assert.deepEqual(
+      (await stream()).of('display').map(({ id, toolUseId }) => [id, toolUseId]),
+      [[shown.id, shown.toolUseId]],
+    );
     assert.equal((await turnOf(lab, 'displays_read', { id: shown.id })).outputs[0].code, 'not_found');
   });
 
@@ -188,7 +245,10 @@ describe('A display', () => {
   it("from a sandbox may call only that plugin's tools", async () => {
     const count = async (button) => (await turnOf(lab, 'box_show', card(button))).of('display').length;
     const own = { label: 'Go', tool: 'box_show', ask: { field: 'why', label: 'Why' } };
-    assert.deepEqual([await count(own), await count({ label: 'Go', tool: 'lab_write' }), await count({ label: 'Go' })], [1, 0, 0]);
+    assert.deepEqual(
+      [await count(own), await count({ label: 'Go', tool: 'lab_write' }), await count({ label: 'Go' })],
+      [1, 0, 0],
+    );
   });
 
   it('starts a turn as the member with a button that names no tool', async () => {
@@ -207,8 +267,13 @@ describe('A display', () => {
 
   describeWith('the corpus', "of A2UI's own", () => {
     it('is taken or refused as each case is marked', () => {
-      const cases = filesOf('cases').flatMap(([, json]) => JSON.parse(json).tests.map((test) => ({ ...test, schema: JSON.parse(json).schema })));
-      const wrong = cases.filter(({ schema, data, valid }) => valid !== !(schema === 'client_to_server.json' ? checkClientMessage(data) : checkMessage(data, '')));
+      const cases = filesOf('cases').flatMap(([, json]) =>
+        JSON.parse(json).tests.map((test) => ({ ...test, schema: JSON.parse(json).schema })),
+      );
+      const wrong = cases.filter(
+        ({ schema, data, valid }) =>
+          valid !== !(schema === 'client_to_server.json' ? checkClientMessage(data) : checkMessage(data, '')),
+      );
       assert.deepEqual([cases.length, wrong.map(({ description }) => description)], [76, []]);
     });
 

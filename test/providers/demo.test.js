@@ -33,7 +33,10 @@ describe('The demo, while no model is configured', () => {
       ['Ask me a question', '问我一个问题', 'ask_user'],
     ];
     for (const [english, chinese, name, input] of examples) {
-      for (const [said, language] of [[english, /^[ -~\n]+$/], [chinese, /^[^a-z]+$/i]]) {
+      for (const [said, language] of [
+        [english, /^[ -~\n]+$/],
+        [chinese, /^[^a-z]+$/i],
+      ]) {
         const { text, of } = await lab.newSession().say(said);
         assert.deepEqual([of('tool_use')[0].name, input && of('tool_use')[0].input], [name, input]);
         assert.match(text, language);

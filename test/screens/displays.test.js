@@ -10,7 +10,11 @@ const SALES = {
   title: 'Sales by region',
   chart: { kind: 'bar', x: 'region', series: [{ field: 'total', label: 'Total' }] },
   table: {
-    columns: [{ field: 'region', label: 'Region' }, { field: 'total', label: 'Total' }, { field: 'note', label: 'Note' }],
+    columns: [
+      { field: 'region', label: 'Region' },
+      { field: 'total', label: 'Total' },
+      { field: 'note', label: 'Note' },
+    ],
     rows: [
       { region: 'North', total: 120, note: '=1+1' },
       { region: '南区', total: -15, note: '<b>returns</b>, mostly' },
@@ -28,7 +32,7 @@ describeWith('Chromium', 'Displays on the page', () => {
 
   it('answers a question with a table and a chart, which the member sorts, filters, saves, versions and shares', async () => {
     lab.model.script(calls(['displays_render', SALES]), 'North leads.');
-    const page = await browser.open();
+    const page = await browser.open('/', { reducedMotion: 'no-preference' });
     await page.say('How are sales?');
     await page.shows('North leads.');
     await page.locator('.recharts-bar-rectangle').nth(2).waitFor();
@@ -37,7 +41,10 @@ describeWith('Chromium', 'Displays on the page', () => {
     await page.button('Total').click();
     assert.deepEqual(await firstCells(page), ['南区', 'North-east', 'North']);
     const [file] = await Promise.all([page.waitForEvent('download'), page.button('Download as CSV').click()]);
-    assert.equal(readFileSync(await file.path(), 'utf8'), '\ufeffRegion,Total,Note\r\n南区,-15,"<b>returns</b>, mostly"\r\nNorth-east,90,\r\nNorth,120,\'=1+1\r\n');
+    assert.equal(
+      readFileSync(await file.path(), 'utf8'),
+      '\ufeffRegion,Total,Note\r\n南区,-15,"<b>returns</b>, mostly"\r\nNorth-east,90,\r\nNorth,120,\'=1+1\r\n',
+    );
     await page.getByLabel('Filter the rows').fill('NORTH');
     await page.shows('Rows: 2 of 3');
 
@@ -85,13 +92,19 @@ describeWith('Chromium', 'Displays on the page', () => {
     await lab.admin('PUT', '/plugins/approvals', { enabled: true });
     const colleague = await lab.colleague();
     for (const title of ['Two days of leave', 'A second *monitor*']) {
-      const { number } = await request(colleague, 'POST', '/approvals', { title, details: 'For desk *4*.', amount: '180.00', currency: 'USD' });
+      const { number } = await request(colleague, 'POST', '/approvals', {
+        title,
+        details: 'For desk *4* (east), [a](b) $1 or $2.',
+        amount: '180.00',
+        currency: 'USD',
+      });
       await request(colleague, 'POST', `/approvals/${number}/submit`);
     }
-    const stateOf = (number) => request(colleague, 'GET', `/approvals/${number}`).then(({ status, comment }) => [status, comment]);
+    const stateOf = (number) =>
+      request(colleague, 'GET', `/approvals/${number}`).then(({ status, comment }) => [status, comment]);
     await turnOf(lab, 'approvals_search', { status: 'pending' });
     const page = await browser.open(`/s/${lab.session.id}`);
-    await page.shows('For desk *4*.');
+    await page.shows('For desk *4* (east), [a](b) $1 or $2.');
     await page.looksRight('approval-cards');
     await page.getByRole('group', { name: '#2' }).getByRole('button', { name: 'Approve' }).dblclick();
     await page.shows('Approve request 2. This is final.');
@@ -130,7 +143,9 @@ describeWith('Chromium', 'Displays on the page', () => {
       text('more', 'More'),
     ];
     const again = '${formatString(value: ${/again})}'.repeat(2);
-    const [{ id }] = (await turnOf(lab, 'displays_render', { title: 'Form', messages: messagesOf(components, { code: '', again }) })).outputs;
+    const [{ id }] = (
+      await turnOf(lab, 'displays_render', { title: 'Form', messages: messagesOf(components, { code: '', again }) })
+    ).outputs;
     const [page, asked] = [await browser.open(), []];
     page.context().on('request', (made) => made.url() === outside && asked.push(made.url()));
     await page.go(`/app/displays/${id}`);
@@ -150,7 +165,12 @@ describeWith('Chromium', 'Displays on the page', () => {
   it('lets a member keep projects and requests on their pages, and shows them in Chinese', async () => {
     for (const id of ['projects', 'approvals']) await lab.admin('PUT', `/plugins/${id}`, { enabled: true });
     const colleague = await lab.colleague();
-    await request(colleague, 'POST', '/projects', { name: '仓库盘点', status: 'at_risk', statusNote: 'Two weeks late', dueOn: '2030-03-01' });
+    await request(colleague, 'POST', '/projects', {
+      name: '仓库盘点',
+      status: 'at_risk',
+      statusNote: 'Two weeks late',
+      dueOn: '2030-03-01',
+    });
     await request(colleague, 'POST', '/approvals', { title: 'Removal costs', amount: '2400.00', currency: 'USD' });
     await request(colleague, 'POST', '/approvals/1/submit');
     const page = await browser.open('/app/projects');
@@ -174,7 +194,10 @@ describeWith('Chromium', 'Displays on the page', () => {
     await page.getByLabel('Reason').fill('Too dear');
     await page.getByRole('dialog').getByRole('button', { name: 'Reject' }).click();
     await page.shows('Decided by');
-    assert.deepEqual((await request(lab.member, 'GET', '/approvals')).items.map(({ status }) => status), ['pending', 'rejected']);
+    assert.deepEqual(
+      (await request(lab.member, 'GET', '/approvals')).items.map(({ status }) => status),
+      ['pending', 'rejected'],
+    );
 
     const phone = await inChinese('/app/approvals');
     await phone.shows('已驳回');
@@ -195,7 +218,11 @@ describeWith('Chromium', 'Displays on the page', () => {
         await page.go(`/app/displays/${id}`);
         await page.getByRole('heading', { name: title }).waitFor();
         await page.locator('.display-surface > .display-card, .display-surface > .display-column').waitFor();
-        assert.doesNotMatch(await page.locator('.display-surface').innerText(), /^\s*$|\[Loading|Unresolved|Unknown component|\$\{/, title);
+        assert.doesNotMatch(
+          await page.locator('.display-surface').innerText(),
+          /^\s*$|\[Loading|Unresolved|Unknown component|\$\{/,
+          title,
+        );
         await page.looksRight(`a2ui-${title}`);
       }
     });

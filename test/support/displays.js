@@ -22,4 +22,11 @@ export function turnOf(lab, name, input, session = lab.session) {
 export const filesOf = (folder) =>
   readdirSync(join(corpus, 'a2ui', folder)).map((name) => [name, readFileSync(join(corpus, 'a2ui', folder, name), 'utf8')]);
 
-export const streams = () => filesOf('streams').map(([name, lines]) => [name, lines.trim().split('\n').map((line) => JSON.parse(line))]);
+export const streams = () =>
+  filesOf('streams').map(([name, lines]) => [
+    name,
+    lines
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ]);

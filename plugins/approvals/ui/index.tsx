@@ -66,9 +66,13 @@ function Approvals(): ReactNode {
           { title: t('Requester'), render: (_, { requester }) => requester.name },
           {
             title: t('Status'),
-            render: (_, request) => <Badge tone={STATUS[request.status][1]}>{STATUS[request.status][0]}</Badge>,
+            render: (_, request) => (
+              <div className="row">
+                <Badge tone={STATUS[request.status][1]}>{STATUS[request.status][0]}</Badge>
+                <Moves {...request} />
+              </div>
+            ),
           },
-          { title: <span className="unseen">{t('Actions')}</span>, render: (_, request) => <Moves {...request} /> },
         ]}
         empty={<Empty icon={<AuditOutlined />} title={text || status ? t('Nothing matches') : t('No requests yet')} />}
       />

@@ -6,6 +6,8 @@ import { t } from '../text.ts';
 import { LabelContext } from './contexts.ts';
 import { define, wordsOf } from './define.tsx';
 
+const MARKUP = /[\n*_`[\\~#]|:\/\//;
+
 /** The address stays text: fetching it could carry data out. */
 function NotLoaded({
   icon,
@@ -29,7 +31,8 @@ function NotLoaded({
 const Text = define(TextApi, ({ props: { text, variant = 'body' } }) => {
   const words = wordsOf(text);
   if (use(LabelContext)) return <span>{words}</span>;
-  if (variant === 'body') return <Markdown text={words} />;
+  // A line such as "- 5%" is no list.
+  if (variant === 'body') return MARKUP.test(words) ? <Markdown text={words} /> : <div className="markdown">{words}</div>;
   if (variant === 'caption') return <span className="muted small">{words}</span>;
   return (
     <div role="heading" aria-level={Math.min(6, Number(variant[1]) + 1)} className={`display-heading ${variant}`}>
