@@ -14,11 +14,23 @@ type Document = Part & { $defs: Parts; components: Parts; functions: Parts; cata
 
 /** Their references are pointed at one set of definitions. */
 const read = (url: URL): Document =>
-  JSON.parse(readFileSync(url, 'utf8').replace(/"[^"#\s]*#\/(\$defs|functions|components)\//g, () => '"#/$defs/')) as Document;
+  JSON.parse(readFileSync(url, 'utf8').replace(/"[^"#\s]*#\/\$defs\//g, () => '"#/$defs/')) as Document;
 const standard = (name: string): Document => read(new URL(`schemas/${name}.json`, import.meta.resolve('@a2ui/web_core/v0_9')));
 
 const [basic, ours] = [standard('catalogs/basic/catalog'), read(new URL('schemas/catalog.json', import.meta.url))];
-const $defs: Parts = { ...standard('common_types').$defs, ...basic.$defs, ...basic.functions, anyComponent: { type: 'object' } };
+const common = standard('common_types').$defs;
+const $defs: Parts = {
+  ...common,
+  theme: basic.$defs.theme!,
+  CatalogComponentCommon: basic.$defs.CatalogComponentCommon!,
+  // `checkComponent` and `checkCalls` go inside these two. The standard's own schema doubles the work with each nested call.
+  anyComponent: { type: 'object' },
+  FunctionCall: {
+    type: 'object',
+    required: ['call'],
+    properties: { ...common.FunctionCall!.properties, args: { type: 'object' } },
+  },
+};
 const version = { enum: ['v0.9', 'v0.9.1'] };
 
 export const CATALOG_ID = ours.catalogId;
@@ -45,7 +57,7 @@ const FROM_CLIENT = { ...versioned(standard('client_to_server')), $id: 'urn:ffai
 
 const namesOf = (schemas: Map<unknown, Part>): string => [...schemas.keys()].join(', ');
 
-/** The innermost call that is wrong. A schema that offers a choice would only say that its first option does not fit. */
+/** The innermost call that is wrong. */
 function checkCalls(value: unknown, path: string): string | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   for (const [key, inner] of Object.entries(value)) {
@@ -61,8 +73,7 @@ function checkComponent(component: JsonObject, path: string): string | undefined
   const schema = COMPONENTS.get(component.component);
   if (!schema) return `${path}/component must be one of ${namesOf(COMPONENTS)}.`;
   if (isTooDeep(component, MOST.componentJsonDepth)) return `${path} is nested more than ${MOST.componentJsonDepth} levels deep.`;
-  const problem = validatorFor(schema)(component, path);
-  return problem && (checkCalls(component, path) ?? problem);
+  return checkCalls(component, path) ?? validatorFor(schema)(component, path);
 }
 
 /** Says the path and the rule that a message to a renderer breaks, if any. */

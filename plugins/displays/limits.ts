@@ -5,7 +5,6 @@ export const MOST = {
   chars: 4_000_000,
   components: 500,
   componentChars: 200_000,
-  /** Checking a function call costs twice as much for each that it is nested in. */
   componentJsonDepth: 16,
   depth: 32,
   /** These three count each copy that a template makes. */

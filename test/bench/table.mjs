@@ -30,20 +30,20 @@ try {
   const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
   await page.goto(`${server.url}/#link=${await (await server.service('identity')).createLink(caller, 'operator')}`);
   await page.locator('.composer').waitFor();
-  await page.evaluate(() => {
-    globalThis.long = [];
-    new PerformanceObserver((list) => globalThis.long.push(...list.getEntries().map(({ duration }) => duration))).observe({
-      type: 'longtask',
-    });
-  });
 
+  /** A task's time on the clock includes any wait for a core, so its CPU time is given too. */
   async function measure(name, work) {
+    await browser.startTracing(page, { categories: ['disabled-by-default-devtools.timeline'] });
     await work();
     await page.waitForTimeout(500);
-    const long = await page.evaluate(() => globalThis.long.splice(0));
-    console.log(
-      `${name}: ${long.length} tasks over 50 ms${long.length > 0 ? `, the longest ${Math.round(Math.max(...long))} ms` : ''}`,
-    );
+    const { traceEvents } = JSON.parse(await browser.stopTracing());
+    const mains = new Set(traceEvents.filter(({ args }) => args?.name === 'CrRendererMain').map(({ tid }) => tid));
+    const tasks = traceEvents.filter((event) => event.name === 'RunTask' && mains.has(event.tid));
+    const summary = (field) => {
+      const times = tasks.map((task) => (task[field] ?? 0) / 1000);
+      return `${times.filter((ms) => ms > 50).length} over 50 ms, the longest ${Math.round(times.reduce((a, b) => Math.max(a, b)))} ms`;
+    };
+    console.log(`${name}: ${tasks.length} tasks. By the clock, ${summary('dur')}. In CPU time, ${summary('tdur')}.`);
   }
 
   const frame = page.locator('.display-rows');
