@@ -6,7 +6,7 @@ import { Client } from 'ffai-agent/sdk/client';
 import { calls, useLab } from '../support/lab.js';
 import { envOf, ffai, serve } from '../support/process.js';
 import { STORAGE, describeOnBoth } from '../support/storage.js';
-import { refused } from '../support/turns.js';
+import { refused, sessionOf } from '../support/turns.js';
 
 describeOnBoth('Projects and approvals', (storage) => {
   const lab = useLab({ storage });
@@ -337,8 +337,10 @@ describe('ffai demo', () => {
     assert.deepEqual([me.org.name, me.member.name], ['Sample organisation', 'Sample Admin']);
     const [client, replies] = [await clientOf(me), []];
     for (const text of out.match(/(?<=^ {2})call .*/gm)) {
-      const result = await client.send(randomUUID(), { text });
-      replies.push((result.request ? await client.answer(result.request.id, { decision: 'allow' }) : result).text);
+      const session = sessionOf(client);
+      const turn = await session.say(text);
+      const { outputs, text: reply } = turn.result.requestId ? await session.answer(turn) : turn;
+      replies.push(reply + JSON.stringify(outputs));
     }
     const expected = [/office move/, /My first project/, /days of leave/, /"status":"approved"/, /their own request/];
     assert.equal(replies.length, expected.length);
