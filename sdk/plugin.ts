@@ -19,5 +19,5 @@ export type Factory<Uses extends keyof Services> = (services: Pick<Services, Use
 export const definePlugin = <Uses extends keyof Services = never>(factory: Factory<Uses>): Factory<Uses> => factory;
 
 /** Goes on with a value at once if it is there, so that a warm snapshot costs no promise and no timer. */
-export const then = <T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> =>
+export const andThen = <T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> =>
   value instanceof Promise ? value.then(next) : next(value);

@@ -17,7 +17,7 @@ export function routesFor(used: Used, store: DisplayStore, displays: Displays): 
   const own = ({ caller, params }: RouteRequest): Promise<DisplayRow> => store.get(caller, params.id!);
   return {
     list: ({ caller, page, query }) => store.list(caller, page, query.session),
-    get: (request) => displays.render(request.caller, whichOf(request)),
+    get: (request) => own(request).then(() => displays.render(request.caller, whichOf(request))),
     delete: async (request) => store.delete(await own(request)),
 
     async act(request) {

@@ -1,4 +1,4 @@
-import { definePlugin, holds, memoise, then, type Rights, type SourcedHook } from 'ffai-agent/sdk';
+import { definePlugin, holds, memoise, andThen, type Rights, type SourcedHook } from 'ffai-agent/sdk';
 import { Hooks } from './entities.ts';
 import { runnerFor, type Used } from './forms.ts';
 import { hookRoutes, timeoutOf } from './routes.ts';
@@ -37,7 +37,7 @@ export default definePlugin<keyof Used>((used) => {
   );
 
   return {
-    hookSources: { stored: (rights) => then(used.snapshots.read(rights.org.id, load), (byOwner) => hooksOf(byOwner)(rights)) },
+    hookSources: { stored: (rights) => andThen(used.snapshots.read(rights.org.id, load), (byOwner) => hooksOf(byOwner)(rights)) },
     routes: hookRoutes(used, runs),
     stop: async () => void (await runs.write()),
   };

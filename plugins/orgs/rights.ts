@@ -1,4 +1,4 @@
-import { deepFreeze, isUuid, then } from 'ffai-agent/sdk';
+import { deepFreeze, isUuid, andThen } from 'ffai-agent/sdk';
 import type { Callers, Org, Orgs, Rights } from 'ffai-agent/sdk';
 import { Members, Orgs as OrgRows, PluginSettings } from './entities.ts';
 import { Structure, type Used } from './structure.ts';
@@ -50,7 +50,7 @@ export function rightsIn({ database, snapshots, contributions }: Used): { orgs: 
   }
 
   const rights: Callers['rights'] = (caller) =>
-    then(snapshots.read(caller.org, load), (snapshot) => {
+    andThen(snapshots.read(caller.org, load), (snapshot) => {
       if (!snapshot || snapshot.isSuspended) return undefined;
       if (snapshot.declared === contributions.list('permissions'))
         return snapshot.members.get(caller.member) ?? loadMember(snapshot, caller.member);
@@ -60,7 +60,7 @@ export function rightsIn({ database, snapshots, contributions }: Used): { orgs: 
 
   return {
     orgs: {
-      get: (id) => (isUuid(id) ? then(snapshots.read(id.toLowerCase(), load), (snapshot) => snapshot?.org) : undefined),
+      get: (id) => (isUuid(id) ? andThen(snapshots.read(id.toLowerCase(), load), (snapshot) => snapshot?.org) : undefined),
       fence: ({ id, version }) => snapshots.fence(id, version),
       drop: (id) => snapshots.drop(id),
     },

@@ -1,4 +1,4 @@
-import { memoise, then } from 'ffai-agent/sdk';
+import { memoise, andThen } from 'ffai-agent/sdk';
 import type { Awaitable, CatalogTool, JsonObject, Policy, Rights, Services, Situation } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import { askPlugins, pluginConditionsOf, type Answers } from './availability.ts';
@@ -39,7 +39,7 @@ export class Engine implements Policy {
   }
 
   decide: Policy['decide'] = (situation, tool, input) =>
-    then(this.judge(situation, tool, input), ({ decision, reasons: [first] }) => ({
+    andThen(this.judge(situation, tool, input), ({ decision, reasons: [first] }) => ({
       decision,
       source: first!.source,
       reason: decision === 'deny' || first!.rule ? first!.message : undefined,
@@ -92,8 +92,8 @@ export class Engine implements Policy {
 
   #given<T>(situation: Situation, conditions: readonly JsonObject[], use: (rules: RuleSet, answers: Answers) => T): Awaitable<T> {
     const answers = conditions.length > 0 ? askPlugins(this.#used.contributions, conditions, situation) : NO_ANSWERS;
-    return then(answers, (answered) =>
-      then(this.#used.snapshots.read(situation.rights.org.id, this.#loadRules), (rules) => use(rules, answered)),
+    return andThen(answers, (answered) =>
+      andThen(this.#used.snapshots.read(situation.rights.org.id, this.#loadRules), (rules) => use(rules, answered)),
     );
   }
 }

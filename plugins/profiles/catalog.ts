@@ -1,5 +1,5 @@
 // An organisation's profiles: the operator's, from the environment, and its own.
-import { memoise, then } from 'ffai-agent/sdk';
+import { memoise, andThen } from 'ffai-agent/sdk';
 import type { Allowance, Awaitable, Contribution, Endpoint, EndpointSpec, FoundModel, Services } from 'ffai-agent/sdk';
 import { Limits, ProfileRows, type Definition, type ProfileRow } from './entities.ts';
 
@@ -73,7 +73,9 @@ export class Catalog {
 
   /** The object is the same until the organisation changes or a plugin is installed. */
   of(org: string): Awaitable<Stock> {
-    return then(this.#used.snapshots.read(org, this.#load), (stockFor) => stockFor(this.#used.contributions.list('providers')));
+    return andThen(this.#used.snapshots.read(org, this.#load), (stockFor) =>
+      stockFor(this.#used.contributions.list('providers')),
+    );
   }
 
   isCleared(): Awaitable<boolean> {

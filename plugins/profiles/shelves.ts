@@ -1,5 +1,5 @@
 // The one place that decides whether data may go to a model.
-import { Problem, memoise, then } from 'ffai-agent/sdk';
+import { Problem, memoise, andThen } from 'ffai-agent/sdk';
 import type { Allowance, Awaitable, Folder, Model, Profiles, Shelf } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import { lists } from './allowance.ts';
@@ -94,10 +94,10 @@ export function shelvesOf(
   }
 
   return (who, folder) =>
-    then(catalog.of(who.org.id), (stock) =>
-      then(catalog.isCleared(), (isCleared) =>
+    andThen(catalog.of(who.org.id), (stock) =>
+      andThen(catalog.isCleared(), (isCleared) =>
         folder
-          ? then(folders.ruled(who.org.id), (ruled) => shelf(who, stock, isCleared, ruled.get(folder)))
+          ? andThen(folders.ruled(who.org.id), (ruled) => shelf(who, stock, isCleared, ruled.get(folder)))
           : shelf(who, stock, isCleared, undefined),
       ),
     );

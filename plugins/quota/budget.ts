@@ -1,4 +1,4 @@
-import { facet, then, tokensOf } from 'ffai-agent/sdk';
+import { facet, andThen, tokensOf } from 'ffai-agent/sdk';
 import type { Budget, Prices, Rights, Services, Spender } from 'ffai-agent/sdk';
 import { alertsTo } from './alerts.ts';
 import { PriceOverrides, Quotas, type Limits, type PriceList } from './entities.ts';
@@ -39,15 +39,15 @@ export function budgetIn(used: Used): Budget & { pricesOf: Prices['of'] } {
 
   return {
     check: (spender) =>
-      then(snapshots.read(spender.session.org, load), ({ quotas }) => {
+      andThen(snapshots.read(spender.session.org, load), ({ quotas }) => {
         const needsTotals = metersFor(spender, quotas, NO_TOTALS).some(({ of }) => of !== 'session');
-        return then(needsTotals ? readTotals(spender) : NO_TOTALS, (totals) =>
+        return andThen(needsTotals ? readTotals(spender) : NO_TOTALS, (totals) =>
           standing(spender, metersFor(spender, quotas, totals)),
         );
       }),
 
     charge: (spender, route, usage) =>
-      then(snapshots.read(spender.session.org, load), ({ quotas, prices }) => {
+      andThen(snapshots.read(spender.session.org, load), ({ quotas, prices }) => {
         const [{ org, member }, { input, output, cacheRead, cacheWrite }] = [spender.session, usage];
         const cost = { tokens: tokensOf(usage), usd: costOf(route, usage, prices) };
         const totals = lastRead.get(spender.rights);
@@ -68,7 +68,7 @@ export function budgetIn(used: Used): Budget & { pricesOf: Prices['of'] } {
       }),
 
     pricesOf: (org) =>
-      then(
+      andThen(
         snapshots.read(org, load),
         ({ prices }) =>
           (model, usage) =>
@@ -80,7 +80,7 @@ export function budgetIn(used: Used): Budget & { pricesOf: Prices['of'] } {
     ],
 
     caps: ({ org, member }) =>
-      then(snapshots.read(org.id, load), ({ quotas }) => ({
+      andThen(snapshots.read(org.id, load), ({ quotas }) => ({
         member: quotas.get(member.id)?.concurrentTurns ?? quotas.get(org.id)?.memberConcurrentTurns ?? USUAL_CAPS.member,
         org: quotas.get(org.id)?.concurrentTurns ?? USUAL_CAPS.org,
       })),

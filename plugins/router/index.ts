@@ -1,4 +1,4 @@
-import { definePlugin, isProblem, then } from 'ffai-agent/sdk';
+import { definePlugin, isProblem, andThen } from 'ffai-agent/sdk';
 import { Health } from './health.ts';
 import { proposalsOf } from './proposals.ts';
 import { ModelRouter } from './router.ts';
@@ -15,10 +15,10 @@ export default definePlugin<keyof Used>((used) => {
       router,
       routing: {
         embeddingModel: (rights, folder) =>
-          then(setups.of(rights.org.id), ({ settings: { embeddingModel: name } }) =>
+          andThen(setups.of(rights.org.id), ({ settings: { embeddingModel: name } }) =>
             name === undefined
               ? undefined
-              : then(used.profiles.shelf(rights, folder), (shelf) => (isProblem(shelf.find(name)) ? undefined : name)),
+              : andThen(used.profiles.shelf(rights, folder), (shelf) => (isProblem(shelf.find(name)) ? undefined : name)),
           ),
       },
     },

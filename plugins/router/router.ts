@@ -1,4 +1,4 @@
-import { Problem, isProblem, then } from 'ffai-agent/sdk';
+import { Problem, isProblem, andThen } from 'ffai-agent/sdk';
 import type { Allowance, Awaitable, FailedCall, Model, Payer, Rights, Route, RouteQuery, Router } from 'ffai-agent/sdk';
 import type { Health } from './health.ts';
 import { NEAR_LIMIT, plan, type Circumstances, type Plan } from './plan.ts';
@@ -38,12 +38,12 @@ export class ModelRouter implements Router {
     const current: Decided | undefined = query.current;
     if (!current || current.isProvisional || current.wasNearLimit !== query.isNearLimit) return this.#decide(query);
     // A turn stays with its model for as long as its data may go there.
-    return then(this.#renewed(query, current), (route) => route ?? this.#decide(query));
+    return andThen(this.#renewed(query, current), (route) => route ?? this.#decide(query));
   }
 
   /** The route as its profile now stands, or nothing if the data may no longer go there. */
   #renewed({ rights, session }: RouteQuery, route: Route): Awaitable<Route | undefined> {
-    return then(this.#used.profiles.shelf(rights, session.folder), (shelf) => {
+    return andThen(this.#used.profiles.shelf(rights, session.folder), (shelf) => {
       const found = shelf.find(route.name);
       if (isProblem(found)) return undefined;
       return found.endpoint === route.endpoint ? route : { ...route, ...found, window: Math.min(route.window, found.window) };
@@ -74,7 +74,7 @@ export class ModelRouter implements Router {
   }
 
   stillAllows: Router['stillAllows'] = (query, route) =>
-    then(this.#renewed(query, route), (now) => now !== undefined && now.endpoint?.baseUrl === route.endpoint?.baseUrl);
+    andThen(this.#renewed(query, route), (now) => now !== undefined && now.endpoint?.baseUrl === route.endpoint?.baseUrl);
 
   observe: Router['observe'] = ({ rights }, { name }, { firstMs, error }) => {
     if (!error || isModelsFault(error.code)) this.#health.count(rights.org.id, name, !error, firstMs);
@@ -99,7 +99,7 @@ export class ModelRouter implements Router {
     payer?: () => Payer | undefined,
     given?: Setup,
   ): Awaitable<Plan & Pick<Circumstances, 'signals'> & { isProvisional?: boolean }> {
-    return then(this.#circumstances(query, given), (circumstances) => {
+    return andThen(this.#circumstances(query, given), (circumstances) => {
       const {
         signals,
         setup: { settings },
@@ -117,7 +117,7 @@ export class ModelRouter implements Router {
   }
 
   #decide(query: RouteQuery): Awaitable<Decided> {
-    return then(this.plan(query, query.call), ({ routes: [route], skipped, isProvisional }) => {
+    return andThen(this.plan(query, query.call), ({ routes: [route], skipped, isProvisional }) => {
       if (!route) throw (skipped.find(({ model }) => model === query.model) ?? skipped.at(-1)!).problem;
       const isUnmet = query.isNearLimit && !query.model && !route.reason.startsWith(NEAR_LIMIT);
       const reason = isUnmet ? `${route.reason}; near a quota, with no cheaper model to use` : route.reason;
@@ -148,12 +148,12 @@ export class ModelRouter implements Router {
   #circumstances(query: RouteQuery, given?: Setup): Awaitable<Circumstances> {
     const { rights, session } = query;
     const { profiles, prices } = this.#used;
-    return then(given ?? this.#setups.of(rights.org.id), (setup) =>
-      then(profiles.shelf(rights, session.folder), (shelf) => {
+    return andThen(given ?? this.#setups.of(rights.org.id), (setup) =>
+      andThen(profiles.shelf(rights, session.folder), (shelf) => {
         const signals = signalsOf(query, setup.choices.get(rights.member.id)?.preference);
         const standing: Circumstances['standing'] = (model) => this.#health.of(rights.org.id, model, setup.history);
         const usage = { input: signals.tokens, output: USUAL_OUTPUT, cacheRead: 0, cacheWrite: 0 };
-        return then(prices.of(rights.org.id), (costOf) => ({
+        return andThen(prices.of(rights.org.id), (costOf) => ({
           query,
           signals,
           setup,

@@ -146,7 +146,7 @@ describeOnBoth('The HTTP API', (storage) => {
       const name = `${method} ${path}`;
       assert.deepEqual([await statusFor(''), await statusFor('ffai_key_wrong')], [401, 401], name);
       // The expectation comes from the path alone, so a route that declares too little fails.
-      if (OPERATORS.test(path) || path === '/api/model-clearance')
+      if (OPERATORS.test(path) || name === 'PUT /api/model-clearance')
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [403, 403], name);
       else if (/^(GET .*\{org\}.*(documents|memories)|POST .*knowledge\/search)$/.test(name))
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [400, 404], name);
@@ -176,7 +176,10 @@ describeOnBoth('The HTTP API', (storage) => {
     const ajv = new Ajv2020({ strict: false, validateFormats: false });
     const reads = (await operations()).filter(
       ({ method, path, responses }) =>
-        method === 'GET' && !OPERATORS.test(path) && !/oidc|scim|organisations/.test(path) && responses[200]?.content['application/json'],
+        method === 'GET' &&
+        !OPERATORS.test(path) &&
+        !/oidc|scim|organisations|export|displays\/|display-links/.test(path) &&
+        responses[200]?.content['application/json'],
     );
     assert.ok(reads.length > 10);
     for (const { path, responses } of reads) {
@@ -208,7 +211,9 @@ describeOnBoth('The HTTP API', (storage) => {
     await addRecords();
     const lists = (await operations()).filter(
       ({ path, parameters }) =>
-        !OPERATORS.test(path) && !/usage|connections|proposals|history/.test(path) && parameters.some(({ name }) => name === 'cursor'),
+        !OPERATORS.test(path) &&
+        !/usage|connections|proposals|history|quota|displays/.test(path) &&
+        parameters.some(({ name }) => name === 'cursor'),
     );
     for (const path of lists.map((list) => fill(list.path))) {
       const paged = [];

@@ -32,7 +32,7 @@ describeWith('Chromium', 'Displays on the page', () => {
 
   it('answers a question with a table and a chart, which the member sorts, filters, saves, versions and shares', async () => {
     lab.model.script(calls(['displays_render', SALES]), 'North leads.');
-    const page = await browser.open('/', { reducedMotion: 'no-preference' });
+    const page = await browser.open();
     await page.say('How are sales?');
     await page.shows('North leads.');
     await page.locator('.recharts-bar-rectangle').nth(2).waitFor();

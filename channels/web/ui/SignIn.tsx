@@ -41,7 +41,7 @@ export default function SignIn({ problem, isSignedIn }: { problem?: string; isSi
   return (
     <Door title={t('Sign in')}>
       {problem && <Alert type="error" showIcon title={problem} />}
-      {isSignedIn && <Button onClick={() => restart()}>{t('Go on as you are signed in')}</Button>}
+      {isSignedIn && <Button onClick={() => void restart()}>{t('Go on as you are signed in')}</Button>}
       <p className="muted">{t('If your organisation has single sign-on, open the address that it gave you.')}</p>
       <Tabs
         items={[

@@ -45,8 +45,9 @@ export async function arrive(): Promise<Arrival | undefined> {
   }
 }
 
-/** Starts afresh, so that nothing of one member's stays on the page for another. */
-export function restart(path = '/'): void {
-  goTo(path);
+/** Starts afresh, so that nothing of one member's stays on the page for another. It never settles, so nothing more is read as them. */
+export function restart(): Promise<never> {
+  goTo('/');
   location.reload();
+  return new Promise(() => undefined);
 }

@@ -38,6 +38,10 @@ function boot(manifests, change = () => {}) {
   });
 }
 
+describe('The SDK', () => {
+  it('can be imported on demand', async () => assert.equal(typeof (await import('ffai-agent/sdk')).definePlugin, 'function'));
+});
+
 describe('The plugin host at boot', () => {
   const BAD = [
     ['{ "id": "a", }', /not valid JSON.*trailing commas/],
