@@ -13,6 +13,7 @@ import {
   type Services,
 } from 'ffai-agent/sdk';
 import { READABLE, audienceOf, readerOf } from './audience.ts';
+import { behind, type Embedding } from './embedding.ts';
 import { addPassages, purge, sweep } from './indexing.ts';
 import { passagesOf } from './passages.ts';
 
@@ -20,8 +21,10 @@ const MOST_DOCUMENTS = 10_000;
 const MOST_PASSAGES = 250_000;
 const SHOWN = `id, name, bytes, passages, permission, roles, departments::text[] as departments,
   to_char(created_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as "createdAt"`;
+const PROGRESS = `case when $5::text is null then null when embedding_model = $5 then embedded else 0 end as embedded,
+  case when $5 is not null and ${behind('$5')} then embedding_error end as "embeddingError"`;
 
-export type Used = Pick<Services, 'database' | 'extract' | 'directory' | 'audit'>;
+export type Used = Pick<Services, 'database' | 'extract' | 'directory' | 'audit' | 'routing'>;
 
 const taken = (name: string): Problem =>
   new Problem(
@@ -30,7 +33,7 @@ const taken = (name: string): Problem =>
     `There is already a document named ${JSON.stringify(name)}. Delete it first, or choose another name.`,
   );
 
-export function documentRoutes({ database, extract, directory, audit }: Used): Handlers['routes'] {
+export function documentRoutes({ database, extract, directory, audit, routing }: Used, embedding: Embedding): Handlers['routes'] {
   /** An organisation's uploads take turns, so that it cannot occupy every thread that reads files. */
   const inTurn = queueByKey();
 
@@ -48,6 +51,7 @@ export function documentRoutes({ database, extract, directory, audit }: Used): H
 
   async function upload(request: RouteRequest): Promise<unknown> {
     const [store, org, id] = [database.unscoped(), request.org.id, randomUUID()];
+    const uploader = request.principal?.kind === 'member' ? request.principal.member.id : null;
     const { name, bytes } = await uploadIn(request);
     const { permission, roles, departments } = await audienceOf(request, directory);
     const sections = await extract.sections(name, bytes, request.query.charset);
@@ -56,9 +60,9 @@ export function documentRoutes({ database, extract, directory, audit }: Used): H
     await checkRoom(org, name, passages.length);
     await sweep(store, org);
     await store.query(
-      `insert into knowledge_documents (id, org, name, permission, roles, departments, bytes, passages)
-      values ($1, $2, $3, $4, $5::text[], $6::text[]::uuid[], $7, $8)`,
-      [id, org, name, permission, roles, departments, bytes.length, passages.length],
+      `insert into knowledge_documents (id, org, name, permission, roles, departments, bytes, passages, uploader)
+      values ($1, $2, $3, $4, $5::text[], $6::text[]::uuid[], $7, $8, $9)`,
+      [id, org, name, permission, roles, departments, bytes.length, passages.length, uploader],
     );
     try {
       const words = await addPassages(store, { org, id, name }, passages);
@@ -80,14 +84,19 @@ export function documentRoutes({ database, extract, directory, audit }: Used): H
   }
 
   return {
-    upload: (request) => inTurn(request.org.id, () => upload(request)),
+    async upload(request) {
+      const document = await inTurn(request.org.id, () => upload(request));
+      embedding.hasten(request.org);
+      return document;
+    },
 
     async list({ org, principal, page }) {
       const isLimited = principal?.kind === 'member' && !holds(principal.member, 'knowledge.manage');
+      const model = await routing.embeddingModel({ org });
       const rows = await database.unscoped().query<{ id: string }>(
-        `select ${SHOWN} from knowledge_documents
+        `select ${SHOWN}, ${PROGRESS} from knowledge_documents
         where org = $1 and ready and ${READABLE} and ($3::uuid is null or id > $3) order by id limit $4`,
-        [org.id, isLimited ? readerOf(principal.member) : null, page.cursor ?? null, page.limit + 1],
+        [org.id, isLimited ? readerOf(principal.member) : null, page.cursor ?? null, page.limit + 1, model ?? null],
       );
       return pageOf(rows, page.limit, ({ id }) => id);
     },

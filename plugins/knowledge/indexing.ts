@@ -1,6 +1,7 @@
 // Writes and deletes passages in short transactions, since the embedded database has one connection for everyone.
 import { termsOf, type Section, type Store } from 'ffai-agent/sdk';
 import { markOf, vectorOf } from './lexemes.ts';
+import { indexedText } from './passages.ts';
 
 const BATCH = 50;
 
@@ -33,18 +34,16 @@ const alone = <T>(store: Store, org: string, work: (store: Store) => Promise<T>)
     return work(inside);
   });
 
-/** Each passage is also found by its document's name and its place. Returns how many terms there were. */
+/** Returns how many terms there were. */
 export async function addPassages(
   store: Store,
   { org, id, name }: { org: string; id: string; name: string },
   passages: readonly Section[],
 ): Promise<number> {
-  const title = name.replace(/\.\w+$/, '');
   let words = 0;
   for (let start = 0; start < passages.length; start += BATCH) {
     const rows = passages.slice(start, start + BATCH).map(({ place, text }, index) => {
-      const heading = place.replace(/(^|, )(start|(page|lines?|rows?) [\d-]+)$/, '');
-      const terms = termsOf(`${title}\n${heading}\n${text}`);
+      const terms = termsOf(indexedText(name, { place, text }));
       words += terms.length;
       return { n: start + index, words: terms.length, place, text, terms: vectorOf(org, terms) };
     });

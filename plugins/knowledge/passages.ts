@@ -26,3 +26,7 @@ export function* passagesOf(sections: readonly Section[]): Generator<Section> {
     }
   }
 }
+
+/** A passage is also found by its document's name and its headings. */
+export const indexedText = (name: string, { place, text }: Section): string =>
+  [name.replace(/\.\w+$/, ''), place.replace(/(^|, )(start|(page|lines?|rows?) [\d-]+)$/, ''), text].join('\n');

@@ -1,9 +1,19 @@
-// BM25, and the second look that the best passages get for what the index does not hold.
+// BM25, the second look that the best passages get for what the index does not hold, and the blending of rankings.
 import { termsOf } from 'ffai-agent/sdk';
 
 export const [K1, B] = [0.9, 0.7];
 const HEADING = 0.25;
 const CHARACTER = 0.5;
+/** The usual constant of reciprocal rank fusion. */
+const DAMPING = 60;
+
+export interface Passage {
+  readonly documentId: string;
+  readonly document: string;
+  readonly n: number;
+  readonly place: string;
+  readonly text: string;
+}
 
 export interface Scored {
   readonly place: string;
@@ -35,4 +45,15 @@ export function reranked<T extends Scored>(
       return { ...passage, score: passage.score + HEADING * heading + CHARACTER * sum(forCharacters.map((row) => row[index]!)) };
     })
     .sort((a, b) => b.score - a.score);
+}
+
+/** By reciprocal rank. A tie goes to the earlier ranking. */
+export function blended(rankings: readonly (readonly Passage[])[]): Passage[] {
+  const scored = new Map<string, { passage: Passage; score: number }>();
+  for (const ranking of rankings)
+    for (const [rank, passage] of ranking.entries()) {
+      const key = `${passage.documentId}/${passage.n}`;
+      scored.set(key, { passage, score: (scored.get(key)?.score ?? 0) + 1 / (DAMPING + rank + 1) });
+    }
+  return [...scored.values()].sort((a, b) => b.score - a.score).map(({ passage }) => passage);
 }

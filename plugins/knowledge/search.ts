@@ -1,104 +1,30 @@
-// The full-text index gives a bounded number of candidates, and BM25 ranks them.
-import type { Member, Store } from 'ffai-agent/sdk';
-import { READABLE, readerOf } from './audience.ts';
-import { markOf, quoted } from './lexemes.ts';
+// A search by words, blended with one by meaning where there is a model that may see the query.
+import type { Asker, Payer, Services } from 'ffai-agent/sdk';
+import { meaningOf } from './meaning.ts';
 import { queryOf } from './query.ts';
-import { B, K1, rarity, reranked, type Scored } from './ranking.ts';
-
-const MOST_TERMS = 32;
-const CANDIDATES = 1000;
-const MOST_COMMON_TERMS = 5;
-const RERANKED = 50;
+import { blended, type Passage } from './ranking.ts';
+import { byWords } from './words.ts';
 
 export interface Question {
   readonly query: string;
+  readonly alsoAs?: readonly string[];
   readonly limit?: number;
 }
 
-export interface Hit {
-  documentId: string;
-  document: string;
-  place: string;
-  text: string;
-}
+export type Used = Pick<Services, 'database' | 'models' | 'routing' | 'orgs'>;
 
-interface Term {
-  term: string;
-  passages: number;
-  total: number;
-  meanWords: number;
-}
+type Search = (asker: Asker, payer: Payer, question: Question) => Promise<{ passages: Omit<Passage, 'n'>[] }>;
 
-const TERMS = `
-  select term, known.passages, total, "meanWords" from knowledge_terms known,
-    (select sum(passages)::float8 as total, greatest(sum(words)::float8 / sum(passages), 1) as "meanWords"
-      from knowledge_documents where org = $1 and ready) as totals
-  where org = $1 and term = any ($2::text[]) and total > 0 order by term`;
-
-/** `is true` keeps the planner to the full-text index, whatever its statistics say. Rights apply before any limit. */
-const RANKED = `
-  with candidates as materialized (
-    select found.* from unnest($3::text[]) as net, lateral (
-      select document, n, ${K1} * (${1 - B} + ${B} * words / $6::float8) as half,
-        ts_filter(setweight(terms, 'A', $4::text[]), '{a}') as matched from knowledge_passages
-      where terms @@ net::tsquery
-        and (org = $1 and document in (select id from knowledge_documents where org = $1 and ready and ${READABLE})) is true
-      limit ${CANDIDATES}) as found),
-  best as (
-    select distinct document, n, half, (
-      select sum(($5::float8[])[array_position($4::text[], lexeme)] * cardinality(positions)
-        / (cardinality(positions) + half)) from unnest(matched)) as score
-    from candidates order by score desc, document, n limit ${RERANKED})
-  select best.document as "documentId", (select name from knowledge_documents where id = best.document) as document,
-    place, text, score, half
-  from best join knowledge_passages using (document, n) order by score desc, best.document, n`;
-
-/**
- * The queries that gather candidates, given the terms from the weightiest on. Every passage with a rare term is one.
- * Common terms are in too many, so they count in twos, and all together.
- */
-function netsFor(terms: readonly Term[]): string[] {
-  const [rare, common]: [string[], string[]] = [[], []];
-  let room = CANDIDATES;
-  for (const { term, passages } of terms) {
-    if (passages <= room) {
-      rare.push(quoted(term));
-      room -= passages;
-    } else if (common.length < MOST_COMMON_TERMS) common.push(quoted(term));
-  }
-  const pairs = common.slice(0, 3).flatMap((first, index) => common.slice(index + 1, 3).map((second) => `${first} & ${second}`));
-  return [...new Set([rare.join(' | '), common.join(' & '), pairs.join(' | ')])].filter(Boolean);
-}
-
-export async function search(
-  store: Store,
-  org: string,
-  member: Member,
-  { query, limit = 5 }: Question,
-): Promise<{ passages: Hit[] }> {
-  const { shares, characters } = queryOf(query);
-  const terms = (await store.query<Term>(TERMS, [org, [...shares.keys()]]))
-    .map((known) => ({ ...known, weight: shares.get(known.term)! * rarity(known.passages, known.total) }))
-    .sort((a, b) => b.weight - a.weight)
-    .slice(0, MOST_TERMS);
-  if (terms.length === 0) return { passages: [] };
-  const weights = new Map(terms.map(({ term, weight }) => [term, weight]));
-  const words = [...weights.keys()];
-  const best = await store.transaction(async (inside) => {
-    await inside.query("select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)");
-    const ranked = (nets: string[]): Promise<(Hit & Scored)[]> =>
-      inside.query(RANKED, [
-        org,
-        readerOf(member),
-        nets.map((net) => `${quoted(markOf(org))} & (${net})`),
-        words,
-        [...weights.values()],
-        terms[0]!.meanWords,
-      ]);
-    const [nets, widest] = [netsFor(terms), words.map(quoted).join(' | ')];
-    const passages = await ranked(nets);
-    return passages.length < RERANKED && !nets.includes(widest) ? ranked([...nets, widest]) : passages;
-  });
-  const passages = reranked(best, weights, characters).slice(0, limit);
-  return { passages: passages.map(({ documentId, document, place, text }) => ({ documentId, document, place, text })) };
+export function searchOf(used: Used): Search {
+  const byMeaning = meaningOf(used);
+  return async (asker, payer, { query, alsoAs = [], limit = 5 }) => {
+    const [store, org] = [used.database.unscoped(), await used.orgs.get(asker.org)];
+    const model = org && (await used.routing.embeddingModel({ org }, 'session' in payer ? payer.session.folder : undefined));
+    const rankings = await Promise.all([
+      byWords(store, asker, queryOf(query)),
+      model ? byMeaning(store, asker, payer, model, query) : [],
+    ]);
+    const passages = blended(rankings).slice(0, limit);
+    return { passages: passages.map(({ documentId, document, place, text }) => ({ documentId, document, place, text })) };
+  };
 }

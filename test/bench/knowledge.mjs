@@ -4,6 +4,8 @@ import { passagesOf } from '../../dist/plugins/knowledge/passages.js';
 import { startPostgres } from '../support/postgres.js';
 import { corpus } from './knowledge-corpus.mjs';
 import { QUESTIONS } from './knowledge-questions.mjs';
+import { addVectors, embedder } from './knowledge-vectors.mjs';
+import { WORDINGS } from './knowledge-wordings.mjs';
 
 const [storage = 'embedded'] = process.argv.slice(2);
 const documents = corpus();
@@ -17,8 +19,14 @@ const pageOf = (sections) =>
   [...passagesOf(sections)].flatMap(({ place, text }) => [...headingsOf(place), `<pre>${escaped(text)}</pre>`]).join('');
 const spaced = (text) => text.replace(/\s+/g, ' ').trim();
 
+function report(label, times) {
+  times.sort((a, b) => a - b);
+  const at = (share) => times[Math.ceil(times.length * share) - 1].toFixed(0);
+  console.log(`${label}: median ${at(0.5)} ms, p95 ${at(0.95)} ms, slowest ${at(1)} ms`);
+}
+
 const postgres = storage === 'server' ? await startPostgres() : undefined;
-const server = await startTestServer({ env: postgres ? { DATABASE_URL: `${postgres.url}/postgres` } : {} });
+const server = await startTestServer({ plugins: [embedder], env: postgres ? { DATABASE_URL: `${postgres.url}/postgres` } : {} });
 try {
   const admin = await server.addMember();
   const base = `/api/orgs/${admin.caller.org}`;
@@ -39,21 +47,45 @@ try {
   const seconds = Math.round((performance.now() - began) / 1000);
   console.log(`${storage}: ${passages.en} en and ${passages.zh} zh passages, ${documents.length} documents, ${seconds} s`);
 
-  for (const [language, sets] of Object.entries(QUESTIONS)) {
-    const times = [];
-    for (const [name, questions] of Object.entries(sets)) {
-      let right = 0;
-      for (const [query, phrase] of questions) {
-        const start = performance.now();
-        const found = await client.request('POST', `${base}/knowledge/search`, { query });
-        times.push(performance.now() - start);
-        if (found.passages.some(({ text }) => spaced(text).includes(spaced(phrase)))) right++;
+  async function search(question, times) {
+    const start = performance.now();
+    const found = await client.request('POST', `${base}/knowledge/search`, question);
+    times.push(performance.now() - start);
+    return found.passages.map(({ text }) => spaced(text));
+  }
+
+  for (const [language, sets] of Object.entries(QUESTIONS))
+    for (const isReworded of [false, true]) {
+      const [label, times] = [`${language} ${isReworded ? 'with wordings' : 'alone'}`, []];
+      for (const [name, all] of Object.entries(sets)) {
+        const wordings = WORDINGS[language][name];
+        const questions = isReworded ? all.slice(0, wordings.length) : all;
+        let right = 0;
+        for (const [at, [query, phrase]] of questions.entries()) {
+          const texts = await search({ query, alsoAs: isReworded ? wordings[at] : [] }, times);
+          if (texts.some((text) => text.includes(spaced(phrase)))) right++;
+        }
+        console.log(`${label}, ${name}: ${right}/${questions.length} in the first five`);
       }
-      console.log(`${language} ${name}: ${right}/${questions.length} in the first five`);
+      report(label, times);
     }
-    times.sort((a, b) => a - b);
-    const at = (share) => times[Math.ceil(times.length * share) - 1].toFixed(0);
-    console.log(`${language}: median ${at(0.5)} ms, p95 ${at(0.95)} ms, slowest ${at(1)} ms`);
+
+  const planted = await addVectors(server, admin);
+  const asked = Object.entries(QUESTIONS).flatMap(([language, { heldOut }]) =>
+    heldOut.map(([query], at) => ({ query, alsoAs: WORDINGS[language].heldOut[at] })),
+  );
+  const first = [];
+  await search(asked[0], first);
+  console.log(`with vectors: the first search takes ${first[0].toFixed(0)} ms`);
+  for (const isReworded of [false, true]) {
+    const [label, times] = [`with vectors${isReworded ? ' and wordings' : ''}`, []];
+    let right = 0;
+    for (const { query, alsoAs } of asked) {
+      const text = spaced(await planted());
+      if ((await search({ query, alsoAs: isReworded ? alsoAs : [] }, times)).includes(text)) right++;
+    }
+    console.log(`${label}: ${right}/${asked.length} planted passages in the first five`);
+    report(label, times);
   }
 } finally {
   await server.stop();
