@@ -41,7 +41,10 @@ export type ByMeaning = (store: Store, asker: Asker, payer: Payer, model: string
 
 export function meaningOf({ models }: Pick<Services, 'models'>): ByMeaning {
   /** A document never changes, so an entry is never stale. */
-  const cache = new LRUCache<string, Int32Array>({ maxSize: CACHED_BYTES, sizeCalculation: ({ byteLength }) => byteLength + 500 });
+  const cache = new LRUCache<string, Int32Array>({
+    maxSize: CACHED_BYTES,
+    sizeCalculation: ({ byteLength }) => byteLength + 500,
+  });
   /** So that searches which begin together load an organisation's signs once. */
   const inTurn = queueByKey();
 

@@ -19,7 +19,7 @@ export interface Query {
 
 const isLone = (word: string): boolean => word.length === 1 && !GRAMMAR.test(word);
 
-export function queryOf(text: string): Query {
+function wordingOf(text: string): Query {
   const shares = new Map(termsOf(text).map((term) => [term, term.replace(CHINESE, '') === '' ? SHARES.asking : SHARES.letters]));
   const raise = (part: string, share: number): void => {
     for (const term of termsOf(part)) if (shares.has(term)) shares.set(term, Math.max(shares.get(term)!, share));
@@ -37,4 +37,11 @@ export function queryOf(text: string): Query {
     }
   }
   return { shares, characters: [...new Set(meant)] };
+}
+
+/** Several wordings make one search, in which a term counts once for each wording that has it. */
+export function queryOf(texts: readonly string[]): Query {
+  const [wordings, shares] = [texts.map(wordingOf), new Map<string, number>()];
+  for (const wording of wordings) for (const [term, share] of wording.shares) shares.set(term, (shares.get(term) ?? 0) + share);
+  return { shares, characters: [...new Set(wordings.flatMap(({ characters }) => characters))] };
 }

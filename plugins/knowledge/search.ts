@@ -21,7 +21,7 @@ export function searchOf(used: Used): Search {
     const [store, org] = [used.database.unscoped(), await used.orgs.get(asker.org)];
     const model = org && (await used.routing.embeddingModel({ org }, 'session' in payer ? payer.session.folder : undefined));
     const rankings = await Promise.all([
-      byWords(store, asker, queryOf(query)),
+      byWords(store, asker, queryOf([query, ...alsoAs])),
       model ? byMeaning(store, asker, payer, model, query) : [],
     ]);
     const passages = blended(rankings).slice(0, limit);

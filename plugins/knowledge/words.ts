@@ -31,7 +31,7 @@ const RANKED = `
         ts_filter(setweight(terms, 'A', $4::text[]), '{a}') as matched from knowledge_passages
       where terms @@ net::tsquery
         and (org = $1 and document in (select id from knowledge_documents where org = $1 and ready and ${READABLE})) is true
-      limit $7) as found),
+      limit ${CANDIDATES}) as found),
   best as (
     select distinct document, n, half, (
       select sum(($5::float8[])[array_position($4::text[], lexeme)] * cardinality(positions)
@@ -45,8 +45,9 @@ const RANKED = `
  * The queries that gather candidates, given the terms from the weightiest on. Every passage with a rare term is one.
  * Common terms are in too many, so they count in twos, and all together.
  */
-function netsFor(terms: readonly Term[], room: number): string[] {
+function netsFor(terms: readonly Term[]): string[] {
   const [rare, common]: [string[], string[]] = [[], []];
+  let room = CANDIDATES;
   for (const { term, passages } of terms) {
     if (passages <= room) {
       rare.push(quoted(term));
@@ -57,11 +58,11 @@ function netsFor(terms: readonly Term[], room: number): string[] {
   return [...new Set([rare.join(' | '), common.join(' & '), pairs.join(' | ')])].filter(Boolean);
 }
 
-export async function byWords(store: Store, { org, member }: Asker, { shares, characters }: Query, room = CANDIDATES, most = MOST_TERMS): Promise<Passage[]> {
+export async function byWords(store: Store, { org, member }: Asker, { shares, characters }: Query): Promise<Passage[]> {
   const terms = (await store.query<Term>(TERMS, [org, [...shares.keys()]]))
     .map((known) => ({ ...known, weight: shares.get(known.term)! * rarity(known.passages, known.total) }))
     .sort((a, b) => b.weight - a.weight)
-    .slice(0, most);
+    .slice(0, MOST_TERMS);
   if (terms.length === 0) return [];
   const weights = new Map(terms.map(({ term, weight }) => [term, weight]));
   const words = [...weights.keys()];
@@ -75,9 +76,8 @@ export async function byWords(store: Store, { org, member }: Asker, { shares, ch
         words,
         [...weights.values()],
         terms[0]!.meanWords,
-        room,
       ]);
-    const [nets, widest] = [netsFor(terms, room), words.map(quoted).join(' | ')];
+    const [nets, widest] = [netsFor(terms), words.map(quoted).join(' | ')];
     const passages = await ranked(nets);
     return passages.length < RERANKED && !nets.includes(widest) ? ranked([...nets, widest]) : passages;
   });

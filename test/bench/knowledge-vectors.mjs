@@ -31,7 +31,10 @@ export async function addVectors(server, { client, caller: { org } }) {
     const vectors = Array.from({ length: passages }, (_, n) => vectorAt(all.push([id, n]) - 1));
     for (let first = 0; first < passages; first += RUN) await addRun(store, org, id, first, vectors.slice(first, first + RUN));
   }
-  await store.query('update knowledge_documents set embedding_model = $1, dimensions = $2, embedded = passages', [MODEL, DIMENSIONS]);
+  await store.query('update knowledge_documents set embedding_model = $1, dimensions = $2, embedded = passages', [
+    MODEL,
+    DIMENSIONS,
+  ]);
   await client.request('PUT', `/api/orgs/${org}/profiles/synthetic`, { provider: 'synthetic' });
   await client.request('PUT', `/api/orgs/${org}/routing`, { embeddingModel: MODEL });
   return async () => {

@@ -19,10 +19,13 @@ const pageOf = (sections) =>
   [...passagesOf(sections)].flatMap(({ place, text }) => [...headingsOf(place), `<pre>${escaped(text)}</pre>`]).join('');
 const spaced = (text) => text.replace(/\s+/g, ' ').trim();
 
-function report(label, times) {
-  times.sort((a, b) => a - b);
-  const at = (share) => times[Math.ceil(times.length * share) - 1].toFixed(0);
-  console.log(`${label}: median ${at(0.5)} ms, p95 ${at(0.95)} ms, slowest ${at(1)} ms`);
+/** The CPU is this process's, so it covers the database only when that is embedded. */
+function report(label, samples) {
+  for (const clock of postgres ? ['wall'] : ['wall', 'cpu']) {
+    const times = samples.map((sample) => sample[clock]).sort((a, b) => a - b);
+    const at = (share) => times[Math.ceil(times.length * share) - 1].toFixed(0);
+    console.log(`${label}, ${clock}: median ${at(0.5)} ms, p95 ${at(0.95)} ms, slowest ${at(1)} ms`);
+  }
 }
 
 const postgres = storage === 'server' ? await startPostgres() : undefined;
@@ -48,9 +51,10 @@ try {
   console.log(`${storage}: ${passages.en} en and ${passages.zh} zh passages, ${documents.length} documents, ${seconds} s`);
 
   async function search(question, times) {
-    const start = performance.now();
+    const [start, before] = [performance.now(), process.cpuUsage()];
     const found = await client.request('POST', `${base}/knowledge/search`, question);
-    times.push(performance.now() - start);
+    const { user, system } = process.cpuUsage(before);
+    times.push({ wall: performance.now() - start, cpu: (user + system) / 1000 });
     return found.passages.map(({ text }) => spaced(text));
   }
 
@@ -76,7 +80,7 @@ try {
   );
   const first = [];
   await search(asked[0], first);
-  console.log(`with vectors: the first search takes ${first[0].toFixed(0)} ms`);
+  report('the first search with vectors', first);
   for (const isReworded of [false, true]) {
     const [label, times] = [`with vectors${isReworded ? ' and wordings' : ''}`, []];
     let right = 0;

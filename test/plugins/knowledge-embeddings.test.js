@@ -52,7 +52,9 @@ describeOnBoth('Knowledge with embeddings', (storage) => {
     assert.deepEqual([await places('holiday'), await progress(), vendor.asked()], [[], [[null, null]], []]);
     await use('us/embed');
     assert.deepEqual([await places('holiday'), await progress()], [[], [[0, null]]]);
-    await (await job('catch-up'))();
+    await (
+      await job('catch-up')
+    )();
     await caughtUp();
     assert.deepEqual(await places('holiday'), ['Absence']);
   });

@@ -151,10 +151,21 @@ describeOnBoth('Knowledge', (storage) => {
     assert.equal((await search('删掉合同'))[0].place, '乙');
   });
 
+  it('searches other wordings together with the query', async () => {
+    await upload('handbook.md', HANDBOOK);
+    const places = async (query, alsoAs) =>
+      (await lab.admin('POST', '/knowledge/search', { query, alsoAs })).passages.map(({ place }) => place);
+    assert.deepEqual(await places('holidays', []), []);
+    assert.deepEqual((await places('holidays', ['leave', '带薪假期'])).sort(), ['Leave', '年假']);
+    assert.deepEqual(await places('portal', ['five', 'five']), ['Leave', 'Travel']);
+    assert.deepEqual(await places('five', ['portal', 'portal']), ['Travel', 'Leave']);
+    await assert.rejects(places('holidays', ['a', 'b', 'c', 'd']), { status: 400 });
+  });
+
   it('gives the model what the member may read', async () => {
     await upload('handbook.md', HANDBOOK);
     await upload('board.txt', 'Flights by private jet.', { roles: 'admin' });
-    lab.model.script(calls(['knowledge_search', { query: 'flights' }]), 'Done.');
+    lab.model.script(calls(['knowledge_search', { query: 'planes', alsoAs: ['flights'] }]), 'Done.');
     await (await lab.colleague()).client.send(crypto.randomUUID(), { text: 'Flights?' });
     const seen = JSON.stringify(lab.model.requests.at(-1));
     assert.match(seen, /through the portal/);
