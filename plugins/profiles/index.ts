@@ -34,7 +34,9 @@ export default definePlugin<keyof Used>((used) => {
         };
         // A stored list is served at once, and renewed behind the reply.
         const asking = (await usable()).map((profile) => ({ profile, done: discovery.refresh(rights.org.id, profile) }));
-        await Promise.all(asking.filter(({ profile }) => modelsIn(profile).length === 0).map(({ done }) => done));
+        await Promise.all(
+          asking.filter(({ profile }) => profile.found.length === 0 && !profile.onlyListed).map(({ done }) => done),
+        );
         const shelf = await shelfFor(rights, folder);
         const named = (await usable()).flatMap((profile) =>
           modelsIn(profile).map((model) => ({ profile, name: `${profile.name}/${model}` })),

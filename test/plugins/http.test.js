@@ -150,6 +150,8 @@ describeOnBoth('The HTTP API', (storage) => {
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [403, 403], name);
       else if (/^(GET .*\{org\}.*(documents|memories)|POST .*knowledge\/search)$/.test(name))
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [400, 404], name);
+      else if (/^GET .*\{org\}\/(memory-export|instructions)$/.test(name))
+        assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [200, 404], name);
       else if (path.includes('{') && !path.startsWith('/api/me/'))
         assert.deepEqual(
           [await statusFor(colleague.key), await statusFor(stranger.key)],

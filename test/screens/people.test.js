@@ -274,8 +274,9 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
   });
 
   it('lets the operator create, export and delete an organisation', async () => {
-    const page = await visit('about:blank', { extraHTTPHeaders: { authorization: `Bearer ${lab.server.operatorKey}` } });
-    await page.goto(`${lab.server.url}/#/operator/organisations`);
+    const page = await visit(`${lab.server.url}/#/operator/organisations`);
+    await page.getByLabel("The operator's key").fill(lab.server.operatorKey);
+    await page.button('Sign in').click();
     await page.button('Create an organisation').click();
     await fill(page, {
       "The organisation's name": 'Harbour',

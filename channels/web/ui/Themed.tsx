@@ -23,6 +23,7 @@ function themeOf(isDark: boolean): ThemeConfig {
       motion: !matchMedia('(prefers-reduced-motion: reduce)').matches,
       borderRadius: 8,
       controlHeight: 34,
+      opacityLoading: 1,
       colorPrimary: primary,
       colorPrimaryHover: isDark ? '#5d55e8' : '#4338ca',
       colorInfo: primary,
