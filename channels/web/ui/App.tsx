@@ -4,9 +4,9 @@ import { Suspense, lazy, useEffect, type ReactNode } from 'react';
 import { Route, Router, Switch } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { restart, type Arrival } from './arrival.ts';
+import Console from './Console.tsx';
 import { Workbench } from './workbench/Workbench.tsx';
 
-const Console = lazy(() => import('./Console.tsx'));
 const Operator = lazy(() => import('./Operator.tsx'));
 const Setup = lazy(() => import('./Setup.tsx'));
 const SignIn = lazy(() => import('./SignIn.tsx'));

@@ -1,6 +1,6 @@
 // The screens that plugins contribute. A plugin's module is loaded when one of them is first shown.
 import { Failure, Waiting, language, useApi, type Loading, type Pages } from 'ffai-agent/sdk/ui';
-import { Component, Suspense, lazy, type ComponentType, type ReactNode } from 'react';
+import { Component, Suspense, useEffect, useState, type ComponentType, type ReactNode } from 'react';
 import { t } from './text.ts';
 
 export interface PageItem {
@@ -20,16 +20,11 @@ export function usePages(area: string): Loading<PageItem[]> {
   return { ...rest, data: data?.pages.filter((page) => page.area === area) };
 }
 
-function componentOf({ plugin, name }: PageItem): ComponentType<object> {
-  const key = `${plugin}/${name}`;
-  const load = async (): Promise<{ default: ComponentType<object> }> => {
-    const module = Object.entries(MODULES).find(([path]) => path.endsWith(`/${plugin}/ui/index.tsx`))?.[1];
-    const component = (await module?.())?.default[name];
-    if (!component) throw new Error(t('The plugin {{plugin}} has no such screen.', { plugin }));
-    return { default: component as ComponentType<object> };
-  };
-  if (!components.has(key)) components.set(key, lazy(load));
-  return components.get(key)!;
+async function load({ plugin, name }: PageItem): Promise<ComponentType<object>> {
+  const module = Object.entries(MODULES).find(([path]) => path.endsWith(`/${plugin}/ui/index.tsx`))?.[1];
+  const component = (await module?.())?.default[name];
+  if (!component) throw new Error(t('The plugin {{plugin}} has no such screen.', { plugin }));
+  return component as ComponentType<object>;
 }
 
 /** A screen that breaks, or whose module is gone after an upgrade, takes nothing else with it. */
@@ -44,10 +39,21 @@ export class Contained extends Component<{ children: ReactNode }, { error?: unkn
   }
 }
 
+/** Not through Suspense, which holds a screen back for 300 ms however soon its module has come. */
 export function PluginPage<Props extends object>({ page, props }: { page: PageItem; props: Props }): ReactNode {
-  const Screen = componentOf(page);
+  const key = `${page.plugin}/${page.name}`;
+  const [outcome, setOutcome] = useState<{ key: string; error?: unknown }>();
+  const Screen = components.get(key);
+  useEffect(() => {
+    if (Screen) return;
+    load(page).then(
+      (component) => (components.set(key, component), setOutcome({ key })),
+      (error: unknown) => setOutcome({ key, error }),
+    );
+  }, [key]);
+  if (!Screen) return outcome?.key === key ? <Failure error={outcome.error} retry={() => location.reload()} /> : <Waiting />;
   return (
-    <Contained key={`${page.plugin}/${page.name}`}>
+    <Contained key={key}>
       <Suspense fallback={<Waiting />}>
         <Screen {...props} />
       </Suspense>
