@@ -35,3 +35,31 @@ export function splitPages(text: string): string[] {
   }
   return pages;
 }
+
+/** Where a tool is to read in a paged text. `offset` and `length` are in characters of that page. */
+export interface PagePlace {
+  page: number;
+  offset?: number;
+  length?: number;
+}
+
+/** What a tool returns of a paged text. Where it is too long for the model, the prompt has its start and a new `next`. */
+export interface Excerpt {
+  page: number;
+  pages: number;
+  offset: number;
+  text: string;
+  next?: PagePlace;
+}
+
+/** It parts no surrogate pair. */
+export function excerptOf(whole: string, pages: number, { page, offset = 0, length }: PagePlace): Excerpt {
+  const edge = (at: number): number => (whole.codePointAt(at - 1)! > 0xffff ? at + 1 : at);
+  const [start, end] = [edge(offset), edge(offset + (length ?? whole.length))];
+  const next = end < whole.length ? { page, offset: end, length } : page < pages ? { page: page + 1, length } : undefined;
+  return { page, pages, offset: start, text: whole.slice(start, end), next };
+}
+
+/** Follows the start of an attached file. */
+export const readOn = (file: string, shown: string, next: PagePlace): string =>
+  `\n\n[This is only ${shown}. To read on, call files_read with ${JSON.stringify({ file, ...next })}, through tools_call if need be. If you cannot, tell the member that you read only a part.]`;

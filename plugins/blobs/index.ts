@@ -1,17 +1,27 @@
 import { randomUUID } from 'node:crypto';
-import { Problem, definePlugin, isUuid, splitPages } from 'ffai-agent/sdk';
+import { Problem, definePlugin, excerptOf, isUuid, splitPages, type PagePlace, type Services, type ToolCall } from 'ffai-agent/sdk';
 import { BlobPages } from './entities.ts';
 
 const PAGES_AT_ONCE = 50;
 
-export default definePlugin<'database'>(({ database }) => ({
+type Used = Pick<Services, 'database' | 'journal' | 'folders'>;
+
+/** Output stays in a folder that limits where data may go, and none enters a shared session from a personal one. */
+async function mayRead({ journal, folders }: Used, { org, session }: ToolCall, source: string): Promise<boolean> {
+  if (source === session.id) return true;
+  const { folder, shared } = (await journal.status(source))?.info ?? {};
+  if (session.shared && !shared) return false;
+  return !folder || folder === session.folder || !(await folders.ruled(org.id)).get(folder)?.allow;
+}
+
+export default definePlugin<keyof Used>((used) => ({
   services: {
     blobs: {
       async keep({ org, member, session }, whole) {
         const texts = splitPages(whole);
         const [blob, pages, createdAt] = [randomUUID(), texts.length, new Date()];
         const rows = texts.map((text, index) => ({ blob, page: index + 1, pages, org, member, session, text, createdAt }));
-        await database.scoped(org).transaction(async (store) => {
+        await used.database.scoped(org).transaction(async (store) => {
           while (rows.length > 0) await store.table(BlobPages).insert(...rows.splice(0, PAGES_AT_ONCE));
         });
         return {
@@ -22,11 +32,12 @@ export default definePlugin<'database'>(({ database }) => ({
     },
   },
   tools: {
-    async read({ blob, page = 1 }: { blob: string; page?: number }, { caller }) {
-      const table = database.scoped(caller.org).table(BlobPages);
+    async read({ blob, page = 1, ...part }: { blob: string } & Partial<PagePlace>, call) {
+      const { caller } = call;
+      const table = used.database.scoped(caller.org).table(BlobPages);
       const found = isUuid(blob) ? await table.findOne({ blob, page, member: caller.member }) : undefined;
-      if (!found) throw new Problem(404, 'not_found', 'There is no such blob, or it has no such page.');
-      return { page, pages: found.pages, text: found.text };
+      if (!found || !(await mayRead(used, call, found.session))) throw new Problem(404, 'not_found', 'There is no such blob, or it has no such page.');
+      return excerptOf(found.text, found.pages, { page, ...part });
     },
   },
 }));

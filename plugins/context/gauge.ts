@@ -1,5 +1,6 @@
 // How full the window is, and how much room the conversation has in it.
-import { tokensIn, type Conversation, type Message, type Route } from 'ffai-agent/sdk';
+import { isMembers, tokensIn, type Conversation, type Message, type Route } from 'ffai-agent/sdk';
+import { fileTokensIn } from './shorten.ts';
 import type { View } from './view.ts';
 
 /** Room for the reply, and for what one round can add. A small window gives up no more than this share. */
@@ -16,7 +17,7 @@ export interface Gauge {
   readonly tokens: number;
   /** The provider's tokens for each estimated one. The three sizes below are estimates. */
   readonly scale: number;
-  /** What is never made smaller: the system prompt, the tools and the current message. */
+  /** What is never made smaller: the system prompt, the tools and the current message but for its files' text. */
   readonly fixed: number;
   readonly rest: number;
   /** How much the rest may take. */
@@ -39,9 +40,9 @@ export function gauge(
   const estimate = overhead + ofMessages;
   const isBelieved = count?.model === route.name && count.reported >= (overhead + count.estimate) * LEAST_BELIEVED;
   const tokens = isBelieved ? count.reported + ofMessages - count.estimate : estimate;
-  const current = stored[from]?.kind === 'note' && !stored.includes(typed!, from) ? stored[from] : typed;
+  const current = stored[from]?.kind === 'note' && !stored.slice(from).some(isMembers) ? stored[from] : typed;
   const scale = Math.min(MOST_SCALE, Math.max(1, tokens / estimate));
-  const fixed = overhead + (current ? tokensIn(current) : 0);
+  const fixed = overhead + (current ? tokensIn(current) - fileTokensIn(current) : 0);
   const [rest, least] = [estimate - fixed, (threshold * LEAST_SHARE) / scale];
   const room = Math.max(threshold / scale - fixed, least);
   return { tokens, scale, fixed, rest, room, current, isFull: tokens > threshold && rest > least };

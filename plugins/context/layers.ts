@@ -1,8 +1,8 @@
 // The five layers of a compaction, cheapest first. Each runs only if those before it were not enough.
-import { tokensIn, type CatalogTool, type Compaction, type Message, type Occasion } from 'ffai-agent/sdk';
+import { isMembers, tokensIn, type CatalogTool, type Compaction, type Message, type Occasion } from 'ffai-agent/sdk';
 import type { Gauge } from './gauge.ts';
 import { lastingIn } from './lasting.ts';
-import { clip, shorten, type Edit } from './shorten.ts';
+import { clip, fileTokensIn, shorten, type Edit } from './shorten.ts';
 import type { Summarised } from './summary.ts';
 import { arrange, layoutOf, resultIn, type Layout, type Shown, type View } from './view.ts';
 
@@ -44,7 +44,7 @@ class Compactor {
     this.#layout = layoutOf(view);
     // After an overflow the estimate is known to be too low.
     this.#room = cause === 'overflow' ? Math.min(gauge.room, gauge.rest) : gauge.room;
-    this.#current = gauge.current ? stored.lastIndexOf(gauge.current) : -1;
+    this.#current = gauge.current?.kind ? stored.lastIndexOf(gauge.current) : gauge.current ? stored.findLastIndex(isMembers) : -1;
     this.#shown = arrange(stored, this.#layout, stored.length);
     const whole = this.#shown.map(({ index }) => ({ index, message: stored[index]! }));
     this.#lasting = lastingIn(whole, this.#current, tools, gauge.room * LASTING);
@@ -75,7 +75,7 @@ class Compactor {
   }
 
   #size(): number {
-    const sizes = this.#shown.map(({ index, message }) => (index === this.#current ? 0 : tokensIn(message)));
+    const sizes = this.#shown.map(({ index, message }) => (index === this.#current ? fileTokensIn : tokensIn)(message));
     return sizes.reduce((sum, size) => sum + size, tokensIn(this.#head()));
   }
 
@@ -160,11 +160,24 @@ class Compactor {
     this.#arrange();
   }
 
-  /** The longest messages lose the most. */
+  #hasLongFiles(): boolean {
+    return this.#current >= 0 && fileTokensIn(this.#job.stored[this.#current]!) > this.#room * LASTING;
+  }
+
+  #cutFiles(eachFile: number): void {
+    const current = this.#shown.find(({ index }) => index === this.#current);
+    if (current && fileTokensIn(current.message) > eachFile) this.#edit(current, { eachFile }, 'cut');
+  }
+
+  /** The longest messages and files lose the most. */
   #cutShort(limit: number): void {
+    // Long files that the summary covers make way for the pages that are being read.
+    if (this.#size() > limit && this.#current < this.#layout.covered[0] && this.#hasLongFiles()) this.#cutFiles(0);
+    this.#arrange();
     for (let most = Math.floor(limit); most >= SMALL && this.#size() > limit; most = Math.floor(most * 0.8)) {
       for (const shown of this.#shown)
         if (tokensIn(shown.message) > most && this.#isEditable(shown)) this.#edit(shown, most, 'cut');
+      this.#cutFiles(most);
       this.#arrange();
     }
   }

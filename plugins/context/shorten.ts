@@ -1,8 +1,8 @@
 // The shorter forms in which the prompt can show a stored message.
-import { estimateTokens, memoise, type Block, type Message } from 'ffai-agent/sdk';
+import { estimateTokens, memoise, readOn, type Block, type Excerpt, type Message } from 'ffai-agent/sdk';
 
-/** A number is about how many tokens are left of the message. */
-export type Edit = 'repeated' | 'cleared' | number;
+/** A number is about how many tokens are left of the message. `eachFile` is that for each file's text, and leaves the rest whole. */
+export type Edit = 'repeated' | 'cleared' | number | { eachFile: number };
 
 const GAP = '\n[Text is left out here, because it does not fit.]\n';
 const REPEATED = '[Left out, because the same content comes again below.]';
@@ -22,7 +22,32 @@ export function clip(text: string, tokens: number): string {
   return text.slice(0, length) + GAP + text.slice(text.length - Math.min(length >> 2, Math.floor(tokens / 5))).toWellFormed();
 }
 
+export const fileTokensIn: (message: Message) => number = memoise(({ content }) =>
+  content.reduce((tokens, block) => tokens + (block.type === 'file' ? estimateTokens(block.text ?? '') : 0), 0),
+);
+
+function shorterFile(block: Block, tokens: number): Block {
+  if (block.type !== 'file' || block.text === undefined) return block;
+  const offset = lengthWithin(block.text, tokens);
+  const text =
+    offset > 0
+      ? block.text.slice(0, offset) + readOn(block.id, 'the start', { page: 1, offset })
+      : `[Left out to make room. Its id is ${block.id}.]`;
+  return text.length < block.text.length ? { ...block, text } : block;
+}
+
+/** A page loses its end and not its middle, so that the model can read on, in parts that fit. */
+function shorterExcerpt(json: string, tokens: number): string | undefined {
+  const { page, pages, offset, text } = (JSON.parse(json) ?? {}) as Excerpt;
+  if (typeof text !== 'string' || ![page, pages, offset].every(Number.isInteger)) return undefined;
+  const length = lengthWithin(text, tokens * 0.8);
+  if (length === text.length) return json;
+  const next = { page, offset: offset + length, length };
+  return JSON.stringify({ page, pages, offset, text: text.slice(0, length), next, note: 'Cut to fit. Read on with next.' });
+}
+
 function shorterBlock(block: Block, edit: Edit): Block {
+  if (typeof edit === 'object') return shorterFile(block, edit.eachFile);
   if (block.type === 'file') {
     const about = `\n[The file ${JSON.stringify(block.name)} (id ${block.id}) was attached here. Its content is left out.]`;
     return { type: 'text', text: about };
@@ -35,6 +60,8 @@ function shorterBlock(block: Block, edit: Edit): Block {
   }
   if (block.type === 'text') return { ...block, text: clip(block.text, edit) };
   if (block.type === 'thinking') return block;
+  const excerpt = block.type === 'tool_result' && shorterExcerpt(block.content, edit);
+  if (excerpt) return { ...block, content: excerpt };
   const whole = block.type === 'tool_use' ? JSON.stringify(block.input) : block.content;
   const part = clip(whole, edit);
   if (part === whole) return block;

@@ -31,7 +31,7 @@ export interface View {
   readonly tokens: number;
   /** The latest count since the mark, with what `tokens` was at that point. */
   readonly count?: { readonly model?: string; readonly reported: number; readonly estimate: number };
-  /** The latest message that the member typed. */
+  /** The latest message that the member typed, as it is shown. */
   readonly typed?: Message;
   /** The latest reminder on each topic. */
   readonly reminders: ReadonlyMap<string | undefined, Message>;
@@ -48,18 +48,19 @@ export function layoutOf({ mark, boundary }: View): Layout {
   return { start: mark + 1, kept: [], edits: {}, summary: '', covered: [mark + 1, 0] };
 }
 
+const shownAs = (message: Message, edit?: Edit): Message => (edit === undefined ? message : shorten(message, edit));
+
 /** Of a reply that is kept from before the start, only the calls whose results are kept too. */
 export function arrange(stored: readonly Message[], { start, kept, edits }: Layout, end: number): Shown[] {
   const answered = new Set(kept.map((index) => resultIn(stored[index]!)?.tool_use_id));
   const shown = kept.map((index) => {
-    const message = stored[index]!;
+    const message = shownAs(stored[index]!, edits[index] as Edit | undefined);
     const calls = message.content.filter((block) => block.type === 'tool_use' && answered.has(block.id));
     return { index, message: message.role === 'assistant' ? withContent(message, calls) : message };
   });
   for (let index = start; index < end; index++) {
     const [message, edit] = [stored[index]!, edits[index]];
-    if (message.kind !== 'compaction' && edit !== 'dropped')
-      shown.push({ index, message: edit === undefined ? message : shorten(message, edit) });
+    if (message.kind !== 'compaction' && edit !== 'dropped') shown.push({ index, message: shownAs(message, edit) });
   }
   return shown;
 }

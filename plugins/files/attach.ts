@@ -1,4 +1,4 @@
-import { Problem, isProblem, notFound, type Caller, type FileBlock, type Files, type Services } from 'ffai-agent/sdk';
+import { Problem, isProblem, notFound, readOn, type Caller, type FileBlock, type Files, type Services } from 'ffai-agent/sdk';
 import { MOST_A_MESSAGE, NATIVE_LIMITS, NO_LOAD, fitsRequest, plus, tooLarge } from './limits.ts';
 import { readPage, type Redact } from './pages.ts';
 import type { FileStore, StoredFile } from './store.ts';
@@ -15,13 +15,8 @@ export function attacher(store: FileStore, used: Pick<Services, 'secrets' | 'red
     const block: FileBlock = { type: 'file', id, name, mediaType: type, size, ...(native && { native: native.capability }) };
     // A file with text goes as it is only where there is room, so it claims no more of the window than that text.
     if (pages === 0) return { ...block, tokens: native!.tokens };
-    const text = await readPage(store, file, 1, redact);
-    if (pages === 1) return { ...block, text };
-    const call = JSON.stringify({ file: id, page: 2 });
-    return {
-      ...block,
-      text: `${text}\n\n[This is only page 1 of ${pages}. To read on, call files_read with ${call}, through tools_call if it is not among your tools.]`,
-    };
+    const { text, next } = await readPage(store, file, { page: 1 }, redact);
+    return { ...block, text: next ? text + readOn(id, `page 1 of ${pages}`, next) : text };
   }
 
   async function blocksOf(caller: Caller, ids: readonly string[]): Promise<FileBlock[]> {

@@ -1,4 +1,4 @@
-import { Problem, definePlugin } from 'ffai-agent/sdk';
+import { Problem, definePlugin, type PagePlace } from 'ffai-agent/sdk';
 import { attacher } from './attach.ts';
 import { readPage } from './pages.ts';
 import { presenter } from './presenter.ts';
@@ -27,14 +27,13 @@ export default definePlugin<'database' | 'extract' | 'journal' | 'secrets' | 're
     routes: fileRoutes(store, used.extract),
     jobs: { expire: () => store.expire() },
     tools: {
-      async read({ file: id, page = 1 }: { file: string; page?: number }, { caller, session }) {
+      async read({ file: id, page = 1, ...part }: { file: string } & Partial<PagePlace>, { caller, session }) {
         const file = await store.find(caller, id);
         if (!file || !(await isWithin(id, session.id)))
           throw new Problem(404, 'not_found', 'This conversation has no such file.');
         if (page > file.pages)
           throw new Problem(404, 'not_found', file.pages > 0 ? `The last page is ${file.pages}.` : 'The file has no text.');
-        const text = await readPage(store, file, page, used.redaction.within(caller.org, await used.secrets.of(caller.org)));
-        return { page, pages: file.pages, text };
+        return readPage(store, file, { page, ...part }, used.redaction.within(caller.org, await used.secrets.of(caller.org)));
       },
     },
   };

@@ -1,4 +1,5 @@
 // A file's text, a page at a time.
+import { excerptOf, type Excerpt, type PagePlace } from 'ffai-agent/sdk';
 import type { FileStore, StoredFile } from './store.ts';
 
 /** No secret is longer than this many pages. */
@@ -15,13 +16,23 @@ function unshared(part: string, whole: string, end: 'start' | 'end'): number {
   return part.length - count;
 }
 
-/** The kernel redacts what a page holds whole. Here the page loses its share of any secret that runs over one of its edges. */
-export async function readPage(store: FileStore, { id, pages }: StoredFile, page: number, redact: Redact): Promise<string> {
-  const text = await store.text(id, page, page);
-  if (pages === 1) return text;
-  const [before, after] = await Promise.all([store.text(id, page - AROUND, page - 1), store.text(id, page + 1, page + AROUND)]);
+/** The kernel redacts what a text holds whole. Here the text loses its share of any secret that runs over one of its edges. */
+function between(before: string, text: string, after: string, redact: Redact): string {
+  if (before + after === '') return text;
   const whole = redact(before + text + after);
   const [head, tail] = [unshared(redact(text + after), whole, 'end'), unshared(redact(before + text), whole, 'start')];
   if (head + tail === 0) return text;
   return (head > 0 ? MARKER : '') + redact(text).slice(head, tail > 0 ? -tail : undefined) + (tail > 0 ? MARKER : '');
+}
+
+export async function readPage(store: FileStore, { id, pages }: StoredFile, place: PagePlace, redact: Redact): Promise<Excerpt> {
+  const { page } = place;
+  const [whole, before, after] = await Promise.all([
+    store.text(id, page, page),
+    page > 1 ? store.text(id, page - AROUND, page - 1) : '',
+    page < pages ? store.text(id, page + 1, page + AROUND) : '',
+  ]);
+  const excerpt = excerptOf(whole, pages, place);
+  const { offset, text } = excerpt;
+  return { ...excerpt, text: between(before + whole.slice(0, offset), text, whole.slice(offset + text.length) + after, redact) };
 }
