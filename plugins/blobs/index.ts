@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { Problem, definePlugin, excerptOf, isUuid, splitPages, type PagePlace, type Services, type ToolCall } from 'ffai-agent/sdk';
+import {
+  Problem,
+  definePlugin,
+  excerptOf,
+  isUuid,
+  splitPages,
+  type PagePlace,
+  type Services,
+  type ToolCall,
+} from 'ffai-agent/sdk';
 import { BlobPages } from './entities.ts';
 
 const PAGES_AT_ONCE = 50;
@@ -36,7 +45,8 @@ export default definePlugin<keyof Used>((used) => ({
       const { caller } = call;
       const table = used.database.scoped(caller.org).table(BlobPages);
       const found = isUuid(blob) ? await table.findOne({ blob, page, member: caller.member }) : undefined;
-      if (!found || !(await mayRead(used, call, found.session))) throw new Problem(404, 'not_found', 'There is no such blob, or it has no such page.');
+      if (!found || !(await mayRead(used, call, found.session)))
+        throw new Problem(404, 'not_found', 'There is no such blob, or it has no such page.');
       return excerptOf(found.text, found.pages, { page, ...part });
     },
   },

@@ -1,4 +1,4 @@
-import { definePlugin, estimateTokens, memoise } from 'ffai-agent/sdk';
+import { definePlugin, estimateTokens, isMembers, memoise } from 'ffai-agent/sdk';
 import type { CatalogTool, Compaction, Context, Conversation, Rights, Route, ToolDefinition } from 'ffai-agent/sdk';
 import { dateIn } from './dates.ts';
 import { shownOf } from './exposure.ts';
@@ -22,8 +22,8 @@ const tokensOfTools = memoise((tools: readonly ToolDefinition[]) =>
   estimateTokens(tools.map(({ name, description, input }) => name + description + JSON.stringify(input)).join()),
 );
 
-export default definePlugin<'contributions' | 'settings' | 'models' | 'hooks' | 'turns'>((used) => {
-  const { contributions, settings, models, hooks, turns } = used;
+export default definePlugin<'contributions' | 'settings' | 'models' | 'hooks' | 'turns' | 'journal'>((used) => {
+  const { contributions, settings, models, hooks, turns, journal } = used;
   /** The size of each member's latest system prompt, so that the usual check need not wait for one. */
   const systemTokens = new WeakMap<Rights, number>();
 
@@ -89,7 +89,10 @@ export default definePlugin<'contributions' | 'settings' | 'models' | 'hooks' | 
   return {
     services: { context },
     commands: {
-      compact(words, call) {
+      async compact(words, call) {
+        const { messages } = (await journal.load(call.session.id))!;
+        const sinceReset = messages.slice(messages.findLastIndex(({ kind }) => kind === 'reset') + 1);
+        if (sinceReset.filter(isMembers).length < 2) return 'There is nothing to compact yet.';
         turns.compact(call, words || undefined);
         return 'The conversation is compacted. All of it stays in your history.';
       },

@@ -44,7 +44,11 @@ class Compactor {
     this.#layout = layoutOf(view);
     // After an overflow the estimate is known to be too low.
     this.#room = cause === 'overflow' ? Math.min(gauge.room, gauge.rest) : gauge.room;
-    this.#current = gauge.current?.kind ? stored.lastIndexOf(gauge.current) : gauge.current ? stored.findLastIndex(isMembers) : -1;
+    this.#current = gauge.current?.kind
+      ? stored.lastIndexOf(gauge.current)
+      : gauge.current
+        ? stored.findLastIndex(isMembers)
+        : -1;
     this.#shown = arrange(stored, this.#layout, stored.length);
     const whole = this.#shown.map(({ index }) => ({ index, message: stored[index]! }));
     this.#lasting = lastingIn(whole, this.#current, tools, gauge.room * LASTING);

@@ -6,6 +6,7 @@ export type Edit = 'repeated' | 'cleared' | number | { eachFile: number };
 
 const GAP = '\n[Text is left out here, because it does not fit.]\n';
 const REPEATED = '[Left out, because the same content comes again below.]';
+const READ_AGAIN = 'files_read reads it again.';
 const CLEARED = '[This old result was cleared to make room.]';
 
 /** How many characters from the start of a text come to these tokens. It parts no surrogate pair. */
@@ -32,7 +33,7 @@ function shorterFile(block: Block, tokens: number): Block {
   const text =
     offset > 0
       ? block.text.slice(0, offset) + readOn(block.id, 'the start', { page: 1, offset })
-      : `[Left out to make room. Its id is ${block.id}.]`;
+      : `[Left out to make room. Its id is ${block.id}. ${READ_AGAIN}]`;
   return text.length < block.text.length ? { ...block, text } : block;
 }
 
@@ -49,8 +50,8 @@ function shorterExcerpt(json: string, tokens: number): string | undefined {
 function shorterBlock(block: Block, edit: Edit): Block {
   if (typeof edit === 'object') return shorterFile(block, edit.eachFile);
   if (block.type === 'file') {
-    const about = `\n[The file ${JSON.stringify(block.name)} (id ${block.id}) was attached here. Its content is left out.]`;
-    return { type: 'text', text: about };
+    const about = `The file ${JSON.stringify(block.name)} (id ${block.id}) was attached here. Its content is left out.`;
+    return { type: 'text', text: `\n[${about}${block.text === undefined ? '' : ` ${READ_AGAIN}`}]` };
   }
   if (typeof edit === 'string') {
     if (block.type === 'tool_result') return { ...block, content: JSON.stringify(edit === 'cleared' ? CLEARED : REPEATED) };

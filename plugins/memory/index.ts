@@ -1,10 +1,11 @@
-import { Problem, definePlugin, pageByName, searchTextOf, type ToolCall } from 'ffai-agent/sdk';
+import { Problem, definePlugin, pageByName, searchTextOf, type CallContext, type ToolCall } from 'ffai-agent/sdk';
 import { whose, type Whose } from './entities.ts';
 import { Keeper, shown, type Draft, type Used } from './keeper.ts';
 import { promptSections } from './prompt.ts';
 import { memoryRoutes } from './routes.ts';
 
 const LISTED_AT_ONCE = 40;
+const LIMITED = "This session's folder limits where its data may go, and memories go to every model. Nothing was saved.";
 
 const own = ({ org, member }: ToolCall): Whose => whose(org.id, member.id);
 const ofOrg = ({ org }: ToolCall): Whose => whose(org.id);
@@ -13,14 +14,11 @@ const readerOf = (call: ToolCall): Whose => (call.session.shared ? ofOrg(call) :
 export default definePlugin<keyof Used>((used) => {
   const keeper = new Keeper(used);
 
+  const isLimited = async ({ org, session: { folder } }: CallContext): Promise<boolean> =>
+    !!folder && !!(await used.folders.ruled(org.id)).get(folder)?.allow;
+
   const saving = (ownerOf: typeof own) => async (draft: Draft, call: ToolCall) => {
-    const { folder } = call.session;
-    if (folder && (await used.folders.ruled(call.org.id)).get(folder)?.allow)
-      throw new Problem(
-        403,
-        'folder_limits_data',
-        "This session's folder limits where its data may go, and memories go to every model. Nothing was saved.",
-      );
+    if (await isLimited(call)) throw new Problem(403, 'folder_limits_data', LIMITED);
     return keeper.save(ownerOf(call), `member:${call.member.id}`, draft);
   };
 
@@ -34,6 +32,8 @@ export default definePlugin<keyof Used>((used) => {
   return {
     promptSections: promptSections(used, keeper),
     routes: memoryRoutes(used, keeper),
+    // So that the member is not asked to confirm what would be refused.
+    hooks: { folder: async (_payload, call) => ((await isLimited(call)) ? { decision: 'deny', reason: LIMITED } : undefined) },
     tools: {
       save: saving(own),
       save_org: saving(ofOrg),

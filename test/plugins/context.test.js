@@ -260,7 +260,7 @@ describe('Compaction', () => {
       last()
         .messages[1].content.map(({ text }) => text)
         .join(),
-      /"0.txt" \(id id-0\)/,
+      /"0.txt" \(id id-0\).*files_read/,
     );
     assert.deepEqual(
       [
@@ -270,6 +270,79 @@ describe('Compaction', () => {
         summaries(),
       ],
       ['AAAA', []],
+    );
+  });
+
+  const CHINESE = Array.from({ length: 330 }, (_, n) => `${n}🙂${'项目进度正常。'.repeat(13)}`).join('\n');
+
+  /** Steps that follow each `next` to the end, and the text that the model was shown on the way. */
+  function reader(name, start) {
+    const read = { text: '' };
+    let target;
+    const step = (request) => {
+      const [result] = request.messages.at(-1).content;
+      const { text, next } = target ? JSON.parse(result.content) : start(request);
+      target ??= next;
+      read.text += text;
+      if (!next) return 'Read.';
+      model.steps.push(step);
+      return calls(['tools_call', { name, input: { file: target.file, blob: target.blob, ...next } }]);
+    };
+    return Object.assign(read, { step });
+  }
+
+  it('reads a file and a large result to the end in parts that fit the window', async () => {
+    const file = reader('files_read', ({ messages }) => {
+      const [, text, next] = /^([^]*)\n\n\[This is only.*(\{.*\})/.exec(messages.at(-1).content[1].text);
+      return { text, next: JSON.parse(next) };
+    });
+    const { id } = await lab.member.client.upload('long.txt', CHINESE);
+    assert.equal((await say('Read.', [file.step], { files: [id] })).text, 'Read.');
+    assert.ok(file.text === CHINESE);
+
+    lab.tools.read = () => CHINESE.repeat(2);
+    const blob = reader('blobs_read', ({ messages }) => ({
+      text: '',
+      next: { blob: /[\da-f-]{36}/.exec(messages.at(-1).content[0].content)[0] },
+    }));
+    assert.equal((await say('Read.', [calls('read'), blob.step])).text, 'Read.');
+    assert.ok(blob.text === CHINESE.repeat(2));
+    assert.equal(model.refused, 0);
+    await lab.session.assertSound();
+  });
+
+  it("shares a small window among ten files, and leaves the member's words and a short file whole", async () => {
+    await define({ small: { window: 8000 } });
+    const files = [];
+    for (const text of ['Short.', ...Array(9).fill(CHINESE)]) files.push((await lab.member.client.upload('a.txt', text)).id);
+    assert.equal((await say(words(500), [], { files, model: 'scripted/small' })).text, 'Ok.');
+    const [typed, short, ...long] = last()
+      .messages.at(-1)
+      .content.map(({ text }) => text);
+    assert.deepEqual([typed, short, long.length, model.refused], [words(500), 'Short.', 9, 0]);
+    for (const text of long) assert.match(text, /^0🙂项目[^]*files_read.*"offset".*tell the member/);
+  });
+
+  it('says when there is nothing to compact', async () => {
+    assert.match((await say('/compact')).text, /nothing to compact/);
+    await fill(1, 10);
+    await say('/reset');
+    assert.match((await say('/compact')).text, /nothing to compact/);
+    assert.deepEqual(summaries(), []);
+  });
+
+  it('drops the reminders that a later one has replaced', async () => {
+    await fill(5, 1500);
+    // The summary, the list and the last short turns together are still too much.
+    await say('List.', [calls(['todos_write', { todos: Array(8).fill({ text: words(55), status: 'done' }) }])]);
+    model.summary = words(3000);
+    for (const planMode of [true, false, true]) await say('On.', [], { planMode });
+    const reminders = () => last().messages.filter(({ kind }) => kind === 'reminder');
+    assert.equal(reminders().length, 3);
+    assert.ok(layersOf(await say(words(8000))).includes('reminders'));
+    assert.deepEqual(
+      reminders().map(({ content }) => /Plan mode is on/.test(content[0].text)),
+      [true],
     );
   });
 

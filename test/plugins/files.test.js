@@ -149,6 +149,29 @@ describeOnBoth('Attached files', (storage) => {
   });
 });
 
+describe('Large tool output', () => {
+  const lab = useLab();
+
+  it('is not read from outside its limited folder, or from a shared session', async () => {
+    const { id: folder } = await lab.admin('POST', '/folders', { name: 'Legal', allow: { profiles: ['scripted'] } });
+    lab.tools.read = () => 'Private. '.repeat(6000);
+    const run = async (call, options, session = lab.newSession()) => {
+      lab.model.script(calls(call), 'Done.');
+      return (await session.say('Go.', options)).outputs[0];
+    };
+    const [limited, personal] = [await run('read', { folder }), await run('read')];
+    assert.equal((await run(['blobs_read', { blob: limited.blob }], { folder })).pages, 2);
+    assert.equal((await run(['blobs_read', { blob: limited.blob }])).code, 'not_found');
+    assert.equal((await run(['blobs_read', { blob: personal.blob }])).pages, 2);
+    lab.model.script(calls(['blobs_read', { blob: personal.blob }]), 'Done.');
+    const shared = { caller: lab.member.caller, sessionId: randomUUID(), channel: 'web', text: 'Go.', shared: true };
+    await (
+      await lab.services.turns.start(shared)
+    ).done;
+    assert.match(lab.model.requests.at(-1).messages.at(-1).content[0].content, /not_found/);
+  });
+});
+
 describe('What a model gets of a file', () => {
   const { lab, upload, download, send, textOf, present, read } = useFiles();
   const forms = (messages) =>
@@ -273,13 +296,15 @@ describe('What a model gets of a file', () => {
     assert.match(presented[1].content[0].text, /Use \[REDACTED\] today/);
   });
 
-  it('holds no part of a secret that runs over the edge of a page', async () => {
+  it('holds no part of a secret that runs over the edge of a page, or of a part of one', async () => {
     const room = splitPages('.'.repeat(100_000))[0].length;
     for (const secret of [SECRET, `ghp_${'a1B2'.repeat(9)}`]) {
       const file = await upload('a.log', `${'.'.repeat(room - 12)}${secret} end`);
       await lab.admin('PUT', '/secrets/gate', { value: SECRET });
       assert.match((await send([file])).content[0].text, /^\.+\[REDACTED\]\n/);
       assert.equal((await read({ file: file.id, page: 2 })).text, '[REDACTED] end');
+      for (const offset of [room - 14, room - 8, room - 4])
+        assert.match((await read({ file: file.id, offset, length: 4 })).text, /^\.*(\[REDACTED\])+$/);
     }
   });
 });

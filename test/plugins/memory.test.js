@@ -187,10 +187,12 @@ describeOnBoth('Memory', (storage) => {
     }
   });
 
-  it('saves nothing from a folder that limits where data goes', async () => {
+  it('saves nothing from a folder that limits where data goes, and does not ask first', async () => {
     const { id } = await lab.admin('POST', '/folders', { name: 'Legal', allow: { profiles: ['scripted'] } });
     const saves = ['memory_save', 'memory_save_org'].map((tool) => [tool, draft({ name: 'Case' })]);
-    assert.equal(JSON.stringify(await run(saves, { folder: id })).match(/folder_limits_data/g).length, 2);
+    lab.model.script(calls(...saves), 'Not saved.');
+    const { subtype, outputs } = await lab.session.say('Save.', { folder: id });
+    assert.deepEqual([subtype, JSON.stringify(outputs).match(/folder limits/g).length], ['end_turn', 2]);
     assert.deepEqual([(await me('GET', '/memories')).items, (await lab.admin('GET', '/memories')).items], [[], []]);
   });
 
