@@ -334,9 +334,9 @@ describe('Compaction', () => {
   it('drops the reminders that a later one has replaced', async () => {
     await fill(5, 1500);
     // The summary, the list and the last short turns together are still too much.
-    await say('List.', [calls(['todos_write', { todos: Array(8).fill({ text: words(55), status: 'done' }) }])]);
+    await say('List.', [calls(['todos_write', { todos: Array(4).fill({ text: words(62), status: 'done' }) }])]);
     model.summary = words(3000);
-    for (const planMode of [true, false, true]) await say('On.', [], { planMode });
+    for (const planMode of [true, false, true]) await say(words(30), [], { planMode });
     const reminders = () => last().messages.filter(({ kind }) => kind === 'reminder');
     assert.equal(reminders().length, 3);
     assert.ok(layersOf(await say(words(8000))).includes('reminders'));
