@@ -103,7 +103,13 @@ function one(token: Known, isGrowing?: boolean): ReactNode {
         </div>
       );
     case 'html':
-      return /^<br\s*\/?>$/i.test(token.raw) ? <br /> : token.block ? <p className="plain-text">{token.raw}</p> : token.raw;
+      return /^<br\s*\/?>$/i.test(token.raw) ? (
+        <br />
+      ) : token.block ? (
+        <p className="plain-text">{token.raw}</p>
+      ) : (
+        <span className="plain-text">{token.raw}</span>
+      );
     default:
       return null;
   }
@@ -123,9 +129,9 @@ export function Markdown({ text, isGrowing }: { text: string; isGrowing?: boolea
     return () => clearTimeout(timer);
   }, [length, length >= text.length]);
   const shown = text.slice(0, length);
-  const { tokens } = useMemo(() => (before.current = lex(shown, before.current)), [shown]);
+  const { tokens, links } = useMemo(() => (before.current = lex(shown, before.current)), [shown]);
   return (
-    <div className="markdown">
+    <div key={links} className="markdown">
       {tokens.map((token, index) => (
         <Block key={index} token={token} isGrowing={(isGrowing || shown !== text) && index === tokens.length - 1} />
       ))}

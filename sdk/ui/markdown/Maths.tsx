@@ -5,16 +5,19 @@ import { useLayoutEffect, useRef, type ReactNode } from 'react';
 /** KaTeX trusts nothing by default: no command can add a link, an image or markup. */
 export default function Maths({ text, isBlock }: { text: string; isBlock: boolean }): ReactNode {
   const element = useRef<HTMLSpanElement>(null);
-  useLayoutEffect(
-    () =>
+  useLayoutEffect(() => {
+    try {
       katex.render(text, element.current!, {
         displayMode: isBlock,
         throwOnError: false,
         strict: false,
         maxSize: 20,
         errorColor: 'var(--bad)',
-      }),
-    [text, isBlock],
-  );
+      });
+    } catch {
+      // It still throws when groups are nested deeper than the stack.
+      element.current!.textContent = text;
+    }
+  }, [text, isBlock]);
   return <span ref={element} className={isBlock ? 'maths' : undefined} tabIndex={isBlock ? 0 : undefined} />;
 }
