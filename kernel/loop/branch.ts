@@ -1,12 +1,16 @@
 // A new session that starts as a copy of another's beginning, and knows what that one went on to change.
 import { Problem, isMembers, notFound } from '../../sdk/index.ts';
-import type { EarlierWrite, JsonObject, Journal, Message, SessionState, Turns } from '../../sdk/index.ts';
+import type { Caller, EarlierWrite, JsonObject, Journal, Message, SessionState, Turns } from '../../sdk/index.ts';
 import { checkOwner, type Core } from '../core.ts';
 import { digestOfCall } from '../invoke/duplicates.ts';
+import type { Opening } from './lifecycle.ts';
 import { recordStart, sessionIdOf, termsOf } from './openings.ts';
 import { closeDeadTurn } from './recover.ts';
 import { isWholeAnswer } from './redo.ts';
 import type { TurnService } from './service.ts';
+import { lapseRequest } from './transcript.ts';
+
+const WITHOUT_MODEL = { channel: 'system', limits: { iterations: 0 } };
 
 const taken = (): Problem => new Problem(409, 'session_exists', 'A session has this id already. Pick a new UUID.');
 
@@ -42,6 +46,18 @@ async function writesOf(journal: Journal, { info, messages }: SessionState): Pro
   }));
 }
 
+/** A request that a branch leaves behind lapses first, or its write could be allowed in both sessions. */
+const byLeaving = (core: Core, caller: Caller, sessionId: string): Opening => ({
+  caller,
+  sessionId,
+  terms: () => termsOf(core, WITHOUT_MODEL),
+  async prepare(turn) {
+    recordStart(turn, 'branch');
+    if (turn.ledger.request) lapseRequest(turn.ledger, 'The member went on in a branch instead of answering.');
+    return async () => 'end_turn';
+  },
+});
+
 export async function branch(
   core: Core,
   turns: TurnService,
@@ -59,6 +75,12 @@ export async function branch(
     throw new Problem(400, 'not_own_message', '"before" must be the seq of a message that the member sent.');
   if (lease) throw new Problem(409, 'turn_running', 'A turn is running in this session. Wait for it to end, or cancel it.');
   if (await journal.status(sessionId)) throw taken();
+  if (stored!.request) {
+    await (
+      await turns.open(byLeaving(core, caller, source))
+    ).done;
+    return branch(core, turns, options);
+  }
 
   const [copied, { title, mode, plan, folder, shared, budget }] = [messages.slice(0, before - 1), info];
   // Those of the copied turns are kept too, for a branch of this branch that goes further back.
@@ -74,7 +96,7 @@ export async function branch(
     creates: 'chat',
     terms({ epoch }) {
       if (epoch > 0) throw taken();
-      return termsOf(core, { channel: 'system', limits: { iterations: 0 } });
+      return termsOf(core, WITHOUT_MODEL);
     },
     async prepare(turn) {
       const { ledger } = turn;

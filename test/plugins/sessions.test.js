@@ -214,6 +214,15 @@ describeOnBoth('Sessions', (storage) => {
       );
     });
 
+    it('lets the request that it leaves behind lapse, so that its write is made once', async () => {
+      const left = (await talk('One.', write('a'), lab.session)).last;
+      const copy = await talk('One.', [write('a'), 'Ok.'], await branch(lab.session, 'One.'));
+      await copy.answer(copy.last);
+      await refused(lab.session.answer(left), 409, 'request_lapsed');
+      assert.deepEqual([written(), await lab.member.client.requests()], [['a'], []]);
+      await lab.session.assertSound();
+    });
+
     it('covers child turns', async () => {
       lab.tools.inner = async (_, parent) => {
         const options = { caller: parent.caller, sessionId: randomUUID(), channel: 'web', text: 'Write.', parent };
