@@ -5,7 +5,7 @@ import { Presses, type Version } from './entities.ts';
 import { digestOf } from './links.ts';
 import type { DisplayStore } from './store.ts';
 
-type Used = Pick<Services, 'database' | 'turns' | 'tools'>;
+type Used = Pick<Services, 'database' | 'turns' | 'tools' | 'sessions'>;
 type Pressed = Awaited<ReturnType<Displays['press']>>;
 
 /** For this long after a press has done its work, the same press is taken for a double one. */
@@ -44,11 +44,23 @@ async function once(
   return pressed;
 }
 
+/** A branch holds copies of the calls that showed a display. No other session may be given its content. */
+async function checkShownIn({ sessions }: Used, caller: Caller, session: string, display: string): Promise<void> {
+  for (let cursor: string | null | undefined; cursor !== null;) {
+    const { items, nextCursor } = await sessions.messages(caller, session, { cursor, limit: 1000 });
+    const blocks = items.flatMap(({ content }) => content);
+    if (blocks.some((block) => block.type === 'tool_result' && block.displays?.some(({ id }) => id === display))) return;
+    cursor = nextCursor;
+  }
+  throw notFound('display in that session');
+}
+
 export async function press(
   used: Used,
   store: DisplayStore,
   caller: Caller,
   { id, version, channel, component, context }: Press,
+  within?: string,
 ): Promise<Pressed> {
   const display = await store.get(caller, id);
   const stored = await store.version(display, version);
@@ -57,7 +69,8 @@ export async function press(
   const input = inputOf(event.context ?? {}, context);
   if (JSON.stringify(input).length > MOST_INPUT_CHARS)
     throw new Problem(400, 'invalid_body', `A button sends at most ${MOST_INPUT_CHARS} characters.`);
-  const { session } = display;
+  const session = within ?? display.session;
+  if (session !== display.session) await checkShownIn(used, caller, session, display.id);
   const where = { caller, channel, sessionId: session };
   return once(used, stored, digestOf(canonical({ name: event.name, input })), async () => {
     if (!event.name.startsWith(TOOL_PREFIX))

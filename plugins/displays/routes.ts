@@ -2,6 +2,7 @@ import { Problem, pageByName, type Displays, type Handlers, type JsonObject, typ
 import { checkClientMessage } from './catalog.ts';
 import type { DisplayRow } from './entities.ts';
 import { createLink, linksOf, openLink, revokeLink } from './links.ts';
+import { press } from './press.ts';
 import { rendered, type Used } from './service.ts';
 import type { DisplayStore } from './store.ts';
 
@@ -28,7 +29,7 @@ export function routesFor(used: Used, store: DisplayStore, displays: Displays): 
       // The other kind of message is a renderer's report of an error, which asks for nothing.
       if (!message.action) return undefined;
       const { sourceComponentId: component, context } = message.action;
-      return displays.press(request.caller, { ...whichOf(request), component, context });
+      return press(used, store, request.caller, { ...whichOf(request), component, context }, request.query.session);
     },
 
     links: async (request) => pageByName(await linksOf(used, await own(request)), request.page, ({ id }) => id),

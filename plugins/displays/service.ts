@@ -3,7 +3,10 @@ import type { Version } from './entities.ts';
 import { press } from './press.ts';
 import type { DisplayStore } from './store.ts';
 
-export type Used = Pick<Services, 'database' | 'contributions' | 'callers' | 'turns' | 'tools' | 'audit' | 'settings'>;
+export type Used = Pick<
+  Services,
+  'database' | 'contributions' | 'callers' | 'turns' | 'tools' | 'sessions' | 'audit' | 'settings'
+>;
 
 /** By the first renderer for the channel that is on for this member. With none, there is only the text. */
 export async function rendered(

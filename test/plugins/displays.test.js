@@ -24,10 +24,10 @@ function helpersOf(lab) {
   return {
     api,
     render: async (display) => (await turnOf(lab, 'displays_render', display)).outputs[0],
-    press: (id, sourceComponentId, context = {}, member = lab.member) =>
+    press: (id, sourceComponentId, context = {}, member = lab.member, session) =>
       api(
         'POST',
-        `/${id}/actions`,
+        `/${id}/actions${session ? `?session=${session}` : ''}`,
         {
           version: 'v0.9.1',
           action: { name: 'tool:lab_destroy', surfaceId: id, sourceComponentId, timestamp: new Date().toISOString(), context },
@@ -137,6 +137,18 @@ describeOnBoth('Stored displays', (storage) => {
     assert.deepEqual(lab.ran, [{ name: 'write', input: { what: 'boxes', whom: 'us' } }]);
     await refused(press(id, 'root'), 404);
     await lab.session.assertSound();
+  });
+
+  it('act in a branch that shows them, and in no other session', async () => {
+    const { id } = await render(card({ label: 'Go', tool: 'lab_read' }));
+    const [branch, other] = [lab.newSession(), lab.newSession()];
+    lab.model.script('Ok.', 'Ok.');
+    for (const session of [lab.session, other]) await session.say();
+    await lab.member.client.request('POST', `/api/sessions/${lab.session.id}/branches`, { id: branch.id, before: 5 });
+    await refused(press(id, 'button0', {}, lab.member, other.id), 404);
+    assert.equal((await press(id, 'button0', {}, lab.member, branch.id)).session, branch.id);
+    const lengths = await Promise.all([lab.session, branch, other].map(async (session) => (await session.messages()).length));
+    assert.deepEqual(lengths, [6, 6, 2]);
   });
 
   it('write once for a double press, where nothing asks', async () => {

@@ -37,12 +37,15 @@ export function Drawing({ display: { id, version, session, title, text, content 
     async press(sourceComponentId, { name, context = {} }) {
       const action = { name, surfaceId: id, sourceComponentId, timestamp: new Date().toISOString(), context };
       try {
-        await api.request('POST', `/api/displays/${id}/actions?version=${version}`, { version: 'v0.9.1', action });
+        await api.request('POST', `/api/displays/${id}/actions?version=${version}&session=${within?.session ?? session}`, {
+          version: 'v0.9.1',
+          action,
+        });
       } catch (error) {
         void message.error(REFUSALS.get((error as { code: string }).code) ?? explain(error), 8);
         return false;
       }
-      if (within && within.session === session) within.follow();
+      if (within) within.follow();
       else goToSession(session!);
       return true;
     },
