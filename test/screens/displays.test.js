@@ -123,6 +123,16 @@ describeWith('Chromium', 'Displays on the page', () => {
     await page.button('Allow').click();
     await page.shows('Rejected');
     assert.deepEqual(await stateOf(1), ['rejected', 'Not that week']);
+
+    lab.model.script('Noted.', 'Again.');
+    await page.say('Thanks');
+    await page.shows('Noted.');
+    await page.button('Send').waitFor();
+    await page.button('Regenerate in a new session').last().click();
+    await page.shows('Again.');
+    await page.getByRole('group', { name: '#1' }).getByRole('button', { name: 'Approve' }).click();
+    await page.shows('Approve request 1. This is final.');
+    assert.ok(!page.url().includes(lab.session.id));
   });
 
   it('sends a form, outlives a runaway pattern, and fetches and opens nothing by itself', async () => {

@@ -5,6 +5,7 @@ import { calls, useLab } from '../support/lab.js';
 import { describeWith } from '../support/needs.js';
 import { tool } from '../support/plugins.js';
 import { gate, never, until } from '../support/turns.js';
+import { failing, useVendor } from '../support/vendor.js';
 
 const PHONE = { viewport: { width: 375, height: 740 }, colorScheme: 'dark' };
 const RICH = `## Plan
@@ -36,7 +37,8 @@ const tracker = {
 };
 
 describeWith('Chromium', 'The workbench', () => {
-  const lab = useLab({ plugins: [tracker] });
+  const vendor = useVendor();
+  const lab = useLab({ plugins: [tracker, vendor.plugin] });
   const browser = useBrowser(lab);
   const said = (page) => page.locator('.bubble, .reply > .markdown').allTextContents();
   const composer = (page) => page.getByRole('textbox', { name: 'Message', exact: true });
@@ -85,6 +87,11 @@ describeWith('Chromium', 'The workbench', () => {
       async () => (await lab.sql('select from model_ratings where org = $1 and not is_up', [lab.member.caller.org])).length === 1,
     );
     await page.looksRight('conversation');
+
+    lab.model.script(`See [the list][1].\n\n${'>'.repeat(9000)}\n\n$$${'{'.repeat(4900)}$$\n\n[1]: https://example.com/list`);
+    await page.say('And nested?');
+    await page.getByRole('link', { name: 'the list' }).waitFor();
+    await page.locator('.maths', { hasText: '{{{{' }).waitFor();
   });
 
   it('rejoins a running turn after a reload, in a second tab and after a dropped connection', async () => {
@@ -113,7 +120,8 @@ describeWith('Chromium', 'The workbench', () => {
     lab.model.script(
       half(never()),
       () => Promise.reject(new ModelError('model_auth', 'The key was refused. Tell an admin.')),
-      'Back.',
+      (_request, sink) => (sink.text('Back'), Promise.reject(new ModelError('model_bad_stream', 'It broke off.'))),
+      () => Promise.reject(new ModelError('model_content_filter', 'Reword it.')),
     );
     await page.say('Go');
     await page.shows('First half,');
@@ -122,12 +130,59 @@ describeWith('Chromium', 'The workbench', () => {
     await page.say('Again');
     assert.match(await page.getByRole('alert').textContent(), /Tell an admin/);
     await page.button('Try again').click();
-    await page.shows('Back.');
+    await page.button('Go on').click();
+    await page.shows('Reword it.');
+    assert.deepEqual(await said(page), ['Go', 'First half,', 'Again', 'Try again.', 'Back', 'Go on.']);
+    assert.equal(await page.button(/Try again|Go on/).count(), 0);
+
+    page.expects('ERR_FAILED', 'ERR_FAILED');
+    await page.route(/\/(messages|transcript)$/, (route) => route.abort());
+    await page.say('Offline');
+    await page.getByRole('log').getByText('The server cannot be reached').waitFor();
+    assert.deepEqual([await composer(page).inputValue(), (await said(page)).includes('Offline')], ['Offline', false]);
+    await page.unrouteAll();
+
     await lab.admin('PUT', '/quota', { monthlyTokens: 1 });
     page.expects(403);
     await page.say('One more');
     await page.shows(/quota/i);
     assert.deepEqual([await composer(page).inputValue(), (await said(page)).includes('One more')], ['One more', false]);
+
+    page.expects(401, 401);
+    await page.context().clearCookies();
+    await page.keyboard.press('Enter');
+    await page.getByLabel('One-time link').waitFor();
+  });
+
+  it('loses no message when its page is reloaded or left in mid-send, and keeps a notice of failover', async () => {
+    await lab.admin('PUT', '/profiles/a', { provider: 'fake', models: { m: {} } });
+    await lab.admin('PUT', '/profiles/b', { provider: 'fake', models: { m: {} } });
+    await lab.admin('PUT', '/routing', { model: 'a/m', fallbacks: ['b/m'] });
+    vendor.steps['a/m'] = failing('model_auth');
+    const [page, held] = [await browser.open(), []];
+    await page.route('**/messages', (route) => void held.push(route));
+    await page.say('First');
+    await until(() => held.length === 1);
+    await page.reload();
+    assert.equal(await composer(page).inputValue(), 'First');
+    await page.button('Send').click();
+    await composer(page).fill('Second');
+    await until(() => held.length === 2);
+    await held[1].continue();
+    await page.shows(/b\/m · /);
+    assert.deepEqual(await page.locator('.divider').allTextContents(), ['a/m failed, so b/m answers']);
+    assert.equal(await composer(page).inputValue(), 'Second');
+
+    await page.go('/');
+    await page.shows('What would you like to do?');
+    assert.equal(await composer(page).inputValue(), '');
+    await page.say('Third');
+    await until(() => held.length === 3);
+    await page.go('/inbox');
+    await composer(page).waitFor({ state: 'detached' });
+    await held[2].continue();
+    await page.getByRole('link', { name: 'Third' }).waitFor();
+    assert.match(page.url(), /inbox$/);
   });
 
   it('asks by card for a confirmation, an answer, a plan and a connection, also from the inbox', async () => {
@@ -152,6 +207,7 @@ describeWith('Chromium', 'The workbench', () => {
     assert.deepEqual(lab.ran, []);
     await page.button('Allow').click();
     await page.shows('Which floor?');
+    assert.ok(await page.evaluate(() => document.activeElement.closest('main') !== null));
     await page.getByRole('link', { name: 'Inbox 1' }).click();
     await page.button('Second').waitFor();
     await page.looksRight('inbox');

@@ -6,7 +6,7 @@ import { IconButton, api, explain, useMe } from 'ffai-agent/sdk/ui';
 import { useEffect, useRef, useState, type ComponentRef, type KeyboardEvent, type ReactNode } from 'react';
 import { t } from '../text.ts';
 import { useCommands } from './commands.tsx';
-import { NO_DRAFT, saveDraft, useDraft } from './drafts.ts';
+import { changeDraft, sendDraft, useDraft, type Draft } from './drafts.ts';
 import { FileChip } from './FileChip.tsx';
 import { ModePicker, ModelPicker, choiceFor, saveChoice, type Mode } from './Pickers.tsx';
 import { newId } from './store.ts';
@@ -48,12 +48,13 @@ function useDrop(take: (files: FileList) => void): boolean {
 }
 
 export function Composer({ id, isNew, session, folder, isRunning, send }: Props): ReactNode {
-  const name = `${useMe().member.id}.${isNew ? 'new' : id}`;
-  const [draft, change] = useDraft(name);
+  const { member } = useMe();
+  const name = `${member.id}.${isNew ? 'new' : id}`;
+  const draft = useDraft(name);
+  const change = (next: (before: Draft) => Draft): void => changeDraft(name, next);
   const [[uploading, setUploading], [problems, setProblems]] = [useState<File[]>([]), useState<string[]>([])];
   const [[model, setModel], [picked, pick]] = [useState(() => choiceFor(id)), useState<Mode>()];
   const [input, chooser] = [useRef<ComponentRef<typeof Sender>>(null), useRef<HTMLInputElement>(null)];
-  const last = useRef({ content: '', key: '' });
   const setText = (text: string): void => change((before) => ({ ...before, text }));
   const commands = useCommands(draft.text, setText);
   const stored = session?.plan ? 'plan' : (session?.mode ?? 'default');
@@ -84,22 +85,13 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
   function submit(): void {
     if (!canSend) return;
     const modes = picked && (picked === 'plan' ? { planMode: true } : { planMode: false, permissionMode: picked });
-    // The same message keeps its key until it is taken, so that sending it again after a lost connection cannot double it.
-    const content = JSON.stringify([draft, model, modes]);
-    if (last.current.content !== content) last.current = { content, key: newId() };
-    change(() => NO_DRAFT);
+    const message = { text: draft.text, files: draft.files, ...modes, model };
+    const content = JSON.stringify(message);
+    const tried = draft.tried?.content === content ? draft.tried : { content, key: newId() };
     setProblems([]);
     saveChoice(id, model);
-    send({ ...draft, ...modes, model, key: last.current.key }).then(
-      () => (last.current.content = ''),
-      (error: unknown) => {
-        saveDraft(name, draft);
-        change((since) => ({
-          text: [draft.text, since.text].filter(Boolean).join('\n'),
-          files: [...draft.files, ...since.files],
-        }));
-        setProblems([explain(error)]);
-      },
+    sendDraft(name, `${member.id}.${id}`, { ...draft, tried }, () => send({ ...message, key: tried.key })).catch(
+      (error: unknown) => setProblems([explain(error)]),
     );
   }
 
@@ -170,7 +162,6 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
       {commands.list}
       <Sender
         ref={input}
-
         placeholder={isOver ? t('Drop files to attach them') : t('Ask, or type / for commands')}
         autoSize={{ minRows: 1, maxRows: 10 }}
         value={draft.text}

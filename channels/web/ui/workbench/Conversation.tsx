@@ -13,17 +13,18 @@ import {
   reloadAll,
   useApi,
   useMe,
-  type Conversing,
 } from 'ffai-agent/sdk/ui';
 import { useEffect, useMemo, useRef, useState, useSyncExternalStore, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { Bar, useTitle } from '../Frame.tsx';
+import { Contained } from '../pages.tsx';
 import { t } from '../text.ts';
 import { Canvas, useCanvas } from './Canvas.tsx';
 import { Composer, type Sending } from './Composer.tsx';
-import { ConversingContext } from './conversing.ts';
+import { ConversingContext, type Talking } from './conversing.ts';
 import { ExchangeView } from './ExchangeView.tsx';
 import { useFolders } from './folders.ts';
+import { choiceFor } from './Pickers.tsx';
 import { RequestCard } from './RequestCard.tsx';
 import { SessionMenu } from './SessionMenu.tsx';
 import { SessionStore, newId } from './store.ts';
@@ -55,7 +56,13 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
   const folder = useFolders().find((candidate) => candidate.id === (session?.folder ?? startsIn));
   const [isDemo, { can }] = [useApi<{ demo: boolean }>('/api/model').data?.demo, useMe()];
   const conversing = useMemo(
-    (): Conversing => ({ session: id, isRunning, follow: store.follow, openCanvas: canvas.open }),
+    (): Talking => ({
+      session: id,
+      isRunning,
+      follow: store.follow,
+      openCanvas: canvas.open,
+      say: (text) => store.send({ text, model: choiceFor(id) }, { text, files: [] }, newId()),
+    }),
     [isRunning],
   );
   useTitle(session?.title);
@@ -132,20 +139,25 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
             {exchanges.slice(first).map((exchange, index) => {
               const isLast = first + index === exchanges.length - 1;
               return (
-                <ExchangeView
-                  key={first + index - view.above}
-                  exchange={exchange}
-                  isLast={isLast}
-                  isRunning={isLast && isRunning}
-                  asks={isLast ? session?.request?.toolUseId : undefined}
-                />
+                <Contained key={first + index - view.above}>
+                  <ExchangeView
+                    exchange={exchange}
+                    isLast={isLast}
+                    isRunning={isLast && isRunning}
+                    asks={isLast ? session?.request?.toolUseId : undefined}
+                  />
+                </Contained>
               );
             })}
             {session?.request && (
               <RequestCard
                 key={session.request.id}
                 request={session.request}
-                answer={(answer) => store.follow(api.streamAnswer(id, session.request!.id, answer))}
+                answer={(answer) => {
+                  // The card goes, and would take the keyboard's place on the page with it.
+                  scroller.current!.focus({ preventScroll: true });
+                  store.follow(api.streamAnswer(id, session.request!.id, answer));
+                }}
                 onConnected={() => store.follow()}
               />
             )}

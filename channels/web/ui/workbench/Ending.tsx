@@ -17,7 +17,17 @@ import { t } from '../text.ts';
 import { useBranching } from './branching.ts';
 import { useConversing } from './conversing.ts';
 import type { Exchange } from './exchanges.ts';
-import { choiceFor } from './Pickers.tsx';
+
+/** The same conversation would meet these again. */
+const LASTING = [
+  'quota_exceeded',
+  'model_context_overflow',
+  'model_content_filter',
+  'model_bad_request',
+  'file_not_readable',
+  'command_failed',
+  'not_a_member',
+];
 
 function Thumbs({ seq }: { seq: number }): ReactNode {
   const [path, act] = [`/api/sessions/${useConversing().session}/ratings`, useAction()];
@@ -46,15 +56,15 @@ export function Ending({
   exchange: Exchange;
   isLast: boolean;
 }): ReactNode {
-  const [branch, act, { session, follow }] = [useBranching(), useAction(), useConversing()];
+  const [branch, act, { say }] = [useBranching(), useAction(), useConversing()];
   const { subtype, error } = endings.at(-1) ?? {};
   const text = entries.flatMap((entry) => (entry.kind === 'assistant_text' ? entry.text : [])).join('\n\n');
   const tokens = endings.flatMap(({ usage }) => Object.values(usage) as number[]).reduce((sum, count) => sum + count, 0);
   const cost = endings.reduce((sum, { costUsd }) => sum + costUsd, 0);
-  const goOn = async (): Promise<void> => follow(api.stream(session, { text: t('Go on.'), model: choiceFor(session) }));
-  const retry = isLast && subtype !== 'quota_exceeded' && (
-    <ActionButton size="small" run={goOn}>
-      {t('Try again')}
+  const [label, words] = text ? [t('Go on'), t('Go on.')] : [t('Try again'), t('Try again.')];
+  const retry = isLast && error && !LASTING.includes(error.code) && (
+    <ActionButton size="small" run={() => say(words)}>
+      {label}
     </ActionButton>
   );
   return (

@@ -1,4 +1,4 @@
-import { Suspense, lazy, useState, type ReactNode } from 'react';
+import { Suspense, lazy, useEffect, useState, type ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { AddressedPage } from '../AddressedPage.tsx';
 import { Content, Frame } from '../Frame.tsx';
@@ -16,14 +16,17 @@ export function Workbench(): ReactNode {
   // A new session keeps its id, and so its place on the page, when its first message gives it an address.
   const [fresh, setFresh] = useState(newId);
   const session = kind === 's' && id ? id : fresh;
-  const started = (): void => {
-    if (session !== fresh) return;
-    navigate(`/s/${fresh}`, { replace: true });
+  const isPage = kind === 'inbox' || kind === 'app';
+  // The member may have gone elsewhere by the time that the message is taken.
+  const [started, setStarted] = useState<string>();
+  useEffect(() => {
+    if (started !== fresh) return;
+    if (session === fresh && !isPage) navigate(`/s/${fresh}`, { replace: true });
     setFresh(newId());
-  };
+  }, [started]);
   return (
     <Frame label={t('Sessions')} side={<Sidebar />}>
-      {kind === 'inbox' || kind === 'app' ? (
+      {isPage ? (
         <Content>
           <Suspense>{kind === 'app' ? <AddressedPage area="app" /> : <Inbox />}</Suspense>
         </Content>
@@ -33,7 +36,7 @@ export function Workbench(): ReactNode {
           id={session}
           isNew={session === fresh}
           folder={kind === 'new' ? id : undefined}
-          onStarted={started}
+          onStarted={() => session === fresh && setStarted(fresh)}
         />
       )}
     </Frame>

@@ -1,7 +1,7 @@
 // One session as this tab knows it: what is stored, and the turn that runs, whoever started it.
 import type { MessageItem, NewMessage, SessionItem, Transcript, TurnEnding, TurnEvent } from 'ffai-agent/sdk/client';
 import { api, hasStatus, reloadAll } from 'ffai-agent/sdk/ui';
-import { exchangesOf, withEvent, type Exchange, type Said } from './exchanges.ts';
+import { exchangesOf, withEvent, type Entry, type Exchange, type Said } from './exchanges.ts';
 
 /** However fast events come, the page is drawn at most this often. */
 const DRAW_MS = 30;
@@ -25,11 +25,21 @@ export interface View {
 export const newId = (): string =>
   'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, () => (crypto.getRandomValues(new Uint8Array(1))[0]! % 16).toString(16));
 
+/** The page then asks the member to sign in, and has their draft when they have. */
+const noticeSignOut = (error: unknown): undefined => void (hasStatus(error, 401) && location.reload());
+
+async function* startingWith(first: TurnEvent, rest: AsyncGenerator<TurnEvent>): AsyncGenerator<TurnEvent> {
+  yield first;
+  yield* rest;
+}
+
 export class SessionStore {
   readonly id: string;
   view: View;
   #exists: boolean;
   #stored: { messages: MessageItem[]; endings: TurnEnding[] } = { messages: [], endings: [] };
+  /** By turn. The transcript does not hold them. */
+  #failovers = new Map<string, Entry[]>();
   #changed: (() => void) | undefined;
   #isDrawDue = false;
   #tabs: BroadcastChannel | undefined;
@@ -47,7 +57,9 @@ export class SessionStore {
     const [timer, leaving] = [setInterval(look, LOOK_MS), new AbortController()];
     for (const event of ['focus', 'online', 'visibilitychange']) addEventListener(event, look, leaving);
     this.#changed = changed;
-    this.#tabs = Object.assign(new BroadcastChannel(`ffai.session.${this.id}`), { onmessage: () => void this.#look() });
+    this.#tabs = Object.assign(new BroadcastChannel(`ffai.session.${this.id}`), {
+      onmessage: () => ((this.#exists = true), void this.#look()),
+    });
     if (this.#exists) void this.load();
     return () => {
       clearInterval(timer);
@@ -59,6 +71,7 @@ export class SessionStore {
 
   /** Shows what is stored, and joins the turn if one runs. */
   async load(problem?: unknown): Promise<void> {
+    if (!this.#tabs) return;
     const signal = this.#takeOver();
     try {
       const { session, ...latest } = await api.request<Transcript>('GET', `/api/sessions/${this.id}/transcript`, undefined, {
@@ -106,25 +119,39 @@ export class SessionStore {
       messages: [...messages, ...this.#stored.messages],
       endings: [...endings.filter(({ to }) => to < before), ...this.#stored.endings],
     };
-    // The last exchange may be live.
-    const stored = exchangesOf(this.#stored.messages, this.#stored.endings);
+    const stored = this.#exchanges();
     const added = stored.length - count;
-    const exchanges = [...stored.slice(0, added + Number(count > 1)), ...this.view.exchanges.slice(Number(count > 1))];
+    // The first exchange may have gained its start, and the last may be live.
+    const renewed = Number(count > 1 || !this.view.isRunning);
+    const exchanges = [...stored.slice(0, added + renewed), ...this.view.exchanges.slice(renewed)];
     this.#set({ exchanges, above: this.view.above + added, hasEarlier: messages[0]!.seq > 1 });
   }
 
   /** Rejects if the message was not taken. The key makes it safe to send again after a lost connection. */
-  send(message: NewMessage, said: Said, idempotencyKey: string): Promise<void> {
-    const { exchanges, session } = this.view;
-    const signal = this.#takeOver();
-    this.#set({ exchanges: [...exchanges, { said, entries: [], endings: [] }] });
-    return new Promise((taken, refused) => {
-      this.#follow(api.stream(this.id, message, { signal, idempotencyKey }), signal, taken).catch((error: Error) => {
-        if (this.#exists) void this.load();
-        else this.#set({ exchanges, session, isRunning: false });
-        refused(error);
-      });
+  async send(message: NewMessage, said: Said, idempotencyKey: string): Promise<void> {
+    const [{ exchanges, session }, signal, reading] = [this.view, this.#takeOver(), new AbortController()];
+    const sent: Exchange = { said, entries: [], endings: [] };
+    this.#set({
+      exchanges: [...exchanges, sent],
+      isRunning: true,
+      problem: undefined,
+      session: session && { ...session, request: undefined },
     });
+    // Nothing aborts the request until the server has answered, not even leaving the page.
+    const events = api.stream(this.id, message, { signal: reading.signal, idempotencyKey });
+    const first = await events.next().catch((error: unknown) => {
+      this.#set({ exchanges: this.view.exchanges.filter((exchange) => exchange !== sent), session, isRunning: false });
+      noticeSignOut(error);
+      if (this.#exists && !hasStatus(error, 401)) void this.load();
+      throw error;
+    });
+    if (signal.aborted) {
+      reading.abort();
+      this.#begun();
+      return;
+    }
+    signal.addEventListener('abort', () => reading.abort());
+    void this.#follow(startingWith(first.value as TurnEvent, events), signal);
   }
 
   /** Shows a turn that something else on the page has started, such as an answer. */
@@ -139,7 +166,7 @@ export class SessionStore {
   }
 
   /** Rejects only before the first event. Afterwards the stored transcript is the judge of what happened. */
-  async #follow(events: AsyncGenerator<TurnEvent>, signal: AbortSignal, onBegun?: () => void): Promise<void> {
+  async #follow(events: AsyncGenerator<TurnEvent>, signal: AbortSignal): Promise<void> {
     const { session, exchanges: shown } = this.view;
     const before = shown.at(-1) ?? { entries: [], endings: [] };
     let [entries, hasBegun] = [before.entries, false];
@@ -147,10 +174,15 @@ export class SessionStore {
     try {
       for await (const event of events) {
         if (signal.aborted) return;
-        if (!hasBegun) this.#begun(onBegun);
+        if (!hasBegun) this.#begun();
         hasBegun = true;
         entries = event.type === 'snapshot' ? event.events.reduce(withEvent, before.entries) : withEvent(entries, event);
         const revision = this.view.revision + Number(event.type === 'tool_result' || event.type === 'snapshot');
+        if (event.type === 'result')
+          this.#failovers.set(
+            event.turnId,
+            entries.slice(before.entries.length).filter(({ kind }) => kind === 'failover'),
+          );
         this.#set({ exchanges: [...this.view.exchanges.slice(0, -1), { ...before, entries }], revision }, DRAW_MS);
       }
     } catch (error) {
@@ -161,23 +193,30 @@ export class SessionStore {
     void this.load();
   }
 
-  #begun(then?: () => void): void {
+  #begun(): void {
     this.#exists = true;
-    this.#tabs?.postMessage('');
-    then?.();
+    const tabs = new BroadcastChannel(`ffai.session.${this.id}`);
+    tabs.postMessage('');
+    tabs.close();
   }
 
   async #look(): Promise<void> {
     const { isRunning, isLoading, session, problem } = this.view;
     if (!this.#exists || isRunning || isLoading || hasStatus(problem, 404)) return;
-    const now = await api.session(this.id).catch(() => undefined);
+    const now = await api.session(this.id).catch(noticeSignOut);
     if (now && !this.view.isRunning && (now.running || now.updatedAt !== session?.updatedAt || problem instanceof TypeError))
       await this.load();
   }
 
+  #exchanges(): Exchange[] {
+    return exchangesOf(this.#stored.messages, this.#stored.endings).map((exchange) => ({
+      ...exchange,
+      entries: [...exchange.endings.flatMap(({ turnId }) => this.#failovers.get(turnId) ?? []), ...exchange.entries],
+    }));
+  }
+
   #show(fields: Partial<View>): void {
-    const { messages, endings } = this.#stored;
-    this.#set({ ...fields, exchanges: exchangesOf(messages, endings), hasEarlier: (messages[0]?.seq ?? 1) > 1 });
+    this.#set({ ...fields, exchanges: this.#exchanges(), hasEarlier: (this.#stored.messages[0]?.seq ?? 1) > 1 });
   }
 
   #set(fields: Partial<View>, waitMs = 0): void {
