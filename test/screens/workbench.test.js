@@ -88,10 +88,13 @@ describeWith('Chromium', 'The workbench', () => {
     );
     await page.looksRight('conversation');
 
-    lab.model.script(`See [the list][1].\n\n${'>'.repeat(9000)}\n\n$$${'{'.repeat(4900)}$$\n\n[1]: https://example.com/list`);
+    lab.model.script(
+      `See [the list][1].\n\n${'>'.repeat(9000)}\n\n$$${'{'.repeat(4900)}$$\n\n$$\\def\\a{x}\\a$$\n\n[1]: https://example.com/list`,
+    );
     await page.say('And nested?');
     await page.getByRole('link', { name: 'the list' }).waitFor();
     await page.locator('.maths', { hasText: '{{{{' }).waitFor();
+    assert.equal(await page.locator('.maths').last().textContent(), '\\def\\a{x}\\a');
   });
 
   it('rejoins a running turn after a reload, in a second tab and after a dropped connection', async () => {

@@ -2,13 +2,20 @@
 import { ExperimentOutlined, RocketOutlined } from '@ant-design/icons';
 import { Button, Steps } from 'antd';
 import type { SignIns } from 'ffai-agent/sdk/client';
-import { ActionButton, Loaded, operatorApi, useApi, type StepProps } from 'ffai-agent/sdk/ui';
+import { ActionButton, Loaded, api, locale, operatorApi, useApi, type StepProps } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { restart } from './arrival.ts';
 import { Door } from './Door.tsx';
 import { PluginPage, usePages } from './pages.tsx';
 import { t } from './text.ts';
+
+/** The sample admin takes this browser's language and time zone. */
+async function openDemo(): Promise<never> {
+  await operatorApi.request('POST', '/api/demo');
+  await api.request('PATCH', '/api/me', { language: locale, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+  return restart();
+}
 
 export default function Setup({ step }: { step?: string }): ReactNode {
   const [[, navigate], pages] = [useLocation(), usePages('setup')];
@@ -57,9 +64,7 @@ export default function Setup({ step }: { step?: string }): ReactNode {
                   <p className="muted">
                     {t('A separate organisation with fictitious projects and approvals. It needs no model.')}
                   </p>
-                  <ActionButton run={() => operatorApi.request('POST', '/api/demo').then(() => restart())}>
-                    {t('Open the demo')}
-                  </ActionButton>
+                  <ActionButton run={openDemo}>{t('Open the demo')}</ActionButton>
                 </section>
               )}
             </div>

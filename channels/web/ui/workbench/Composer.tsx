@@ -86,7 +86,7 @@ export function Composer({ id, isNew, session, folder, isRunning, send }: Props)
     if (!canSend) return;
     const modes = picked && (picked === 'plan' ? { planMode: true } : { planMode: false, permissionMode: picked });
     const message = { text: draft.text, files: draft.files, ...modes, model };
-    const content = JSON.stringify(message);
+    const content = JSON.stringify([id, message]);
     const tried = draft.tried?.content === content ? draft.tried : { content, key: newId() };
     setProblems([]);
     saveChoice(id, model);

@@ -204,8 +204,11 @@ export class SessionStore {
     const { isRunning, isLoading, session, problem } = this.view;
     if (!this.#exists || isRunning || isLoading || hasStatus(problem, 404)) return;
     const now = await api.session(this.id).catch(noticeSignOut);
-    if (now && !this.view.isRunning && (now.running || now.updatedAt !== session?.updatedAt || problem instanceof TypeError))
+    if (now && !this.view.isRunning && (now.running || now.updatedAt !== session?.updatedAt || problem instanceof TypeError)) {
+      // Whatever else was read while the server was away has failed too.
+      if (problem) void reloadAll();
       await this.load();
+    }
   }
 
   #exchanges(): Exchange[] {
