@@ -29,6 +29,9 @@ const BY_CODE: Record<string, string> = {
   model_context_overflow: t('The message is too long for this model. Send less, or attach it as a file.'),
   model_content_filter: t("The provider's content filter blocked this. Reword the message."),
   interrupted: t('The server restarted. Send a message to go on.'),
+  server_stopping: t('The server restarted. Send a message to go on.'),
+  max_tokens: t('The reply is too long, and was cut off. Ask for less at a time.'),
+  max_iterations: t('The turn took too many steps. Send a message to go on.'),
   timeout: t('The turn ran out of time. Send a message to go on.'),
 };
 

@@ -61,7 +61,9 @@ export function Ending({
   const text = entries.flatMap((entry) => (entry.kind === 'assistant_text' ? entry.text : [])).join('\n\n');
   const tokens = endings.flatMap(({ usage }) => Object.values(usage) as number[]).reduce((sum, count) => sum + count, 0);
   const cost = endings.reduce((sum, { costUsd }) => sum + costUsd, 0);
-  const [label, words] = text ? [t('Go on'), t('Go on.')] : [t('Try again'), t('Try again.')];
+  // After a call, "try again" could be taken for a wish to make it again.
+  const hasBegun = text !== '' || entries.some(({ kind }) => kind === 'call');
+  const [label, words] = hasBegun ? [t('Go on'), t('Go on.')] : [t('Try again'), t('Try again.')];
   const retry = isLast && error && !LASTING.includes(error.code) && (
     <ActionButton size="small" run={() => say(words)}>
       {label}
