@@ -152,6 +152,8 @@ describeOnBoth('The HTTP API', (storage) => {
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [400, 404], name);
       else if (/^GET .*\{org\}\/(memory-export|instructions)$/.test(name))
         assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [200, 404], name);
+      else if (/^GET .*\{org\}\/memories\//.test(name))
+        assert.deepEqual([await statusFor(colleague.key), await statusFor(stranger.key)], [404, 404], name);
       else if (path.includes('{') && !path.startsWith('/api/me/'))
         assert.deepEqual(
           [await statusFor(colleague.key), await statusFor(stranger.key)],

@@ -1,6 +1,6 @@
 import { ArrowLeftOutlined } from '@ant-design/icons';
-import type { ReactNode } from 'react';
-import { Link } from 'wouter';
+import { useEffect, type ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
 import { Account } from './Account.tsx';
 import { AddressedPage } from './AddressedPage.tsx';
 import { Brand, Content, Frame, NavLink } from './Frame.tsx';
@@ -16,6 +16,10 @@ export default function Console({ area, foot = <Account /> }: { area: keyof type
     title,
     pages: pages.filter(({ group }) => group === key),
   }));
+  useEffect(
+    () => void document.querySelector('nav [aria-current]')?.scrollIntoView({ block: 'nearest' }),
+    [pages.length, useLocation()[0]],
+  );
   const side = (
     <>
       <Brand />
