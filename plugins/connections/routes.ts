@@ -14,6 +14,7 @@ import { connectionsOf, idOf, type Connection, type Used } from './catalog.ts';
 import type { Grants } from './grants.ts';
 
 const CALLBACK = '/api/me/connection-callback';
+const PAGE = '#/settings/connections';
 const COOKIE = 'ffai_connect';
 
 export function connectionRoutes(used: Used, grants: Grants): Handlers['routes'] {
@@ -39,6 +40,32 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
       waiting.map(({ sessionId, id }) => turns.answer({ caller, sessionId, requestId: id, answer: { decision: 'allow' } })),
     );
     return waiting.filter((_, index) => answers[index]!.status === 'fulfilled').map(({ sessionId }) => sessionId);
+  }
+
+  // The cookie opens only for the member who began, so nobody can be led to connect someone else's account.
+  async function connect(request: RouteRequest): Promise<string[]> {
+    let pending: { id: string; verifier: string; state: string };
+    try {
+      const [keyId, sealed] = parse(request.raw.headers.cookie ?? '')[COOKIE]!.split('.');
+      pending = JSON.parse(unseal(keys.derive('pending', keyId), request.caller.member, sealed!).toString()) as typeof pending;
+    } catch {
+      throw new Problem(400, 'connect_expired', 'Connecting took too long, or began in another browser. Start again.');
+    }
+    const [rights, connection] = await named(request, pending.id, ['oauth', 'entra']);
+    const flow = await grants.oauthFor(rights, connection);
+    const tokens = await flow
+      .finish(new URL(http.url + request.raw.url!), pending.verifier, pending.state)
+      .catch((error: Error & { error?: string }) => {
+        throw isProblem(error.cause)
+          ? error.cause
+          : new Problem(
+              400,
+              'connect_refused',
+              `${connection.spec.title} did not grant access (${(error.error ?? error.message).slice(0, 200)}).`,
+            );
+      });
+    await grants.save(rights, connection, tokens);
+    return resume(request, connection);
   }
 
   return {
@@ -90,36 +117,16 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
       request.response.writeHead(303, { location: url, 'set-cookie': cookie(`${rootKey()}.${sealed}`, 600) }).end();
     },
 
-    // The cookie opens only for the member who began, so nobody can be led to connect someone else's account.
     async finish(request) {
-      let pending: { id: string; verifier: string; state: string };
-      try {
-        const [keyId, sealed] = parse(request.raw.headers.cookie ?? '')[COOKIE]!.split('.');
-        pending = JSON.parse(unseal(keys.derive('pending', keyId), request.caller.member, sealed!).toString()) as typeof pending;
-      } catch {
-        throw new Problem(400, 'connect_expired', 'Connecting took too long, or began in another browser. Start again.');
-      }
-      const [rights, connection] = await named(request, pending.id, ['oauth', 'entra']);
-      const flow = await grants.oauthFor(rights, connection);
-      const tokens = await flow
-        .finish(new URL(http.url + request.raw.url!), pending.verifier, pending.state)
-        .catch((error: Error & { error?: string }) => {
-          throw isProblem(error.cause)
-            ? error.cause
-            : new Problem(
-                400,
-                'connect_refused',
-                `${connection.spec.title} did not grant access (${(error.error ?? error.message).slice(0, 200)}).`,
-              );
-        });
-      await grants.save(rights, connection, tokens);
-      const [session] = await resume(request, connection);
-      request.response
-        .writeHead(303, {
-          location: `${http.url}/${session ? `#session=${session}` : '#/settings/connections'}`,
-          'set-cookie': cookie('', 0),
-        })
-        .end();
+      const page = await connect(request).then(
+        ([session]) => (session ? `#session=${session}` : PAGE),
+        (error: unknown) => {
+          // A browser is taken back to the page, which puts the code into words.
+          if (isProblem(error) && request.raw.headers.accept?.includes('text/html')) return `${PAGE}/${error.code}`;
+          throw error;
+        },
+      );
+      request.response.writeHead(303, { location: `${http.url}/${page}`, 'set-cookie': cookie('', 0) }).end();
     },
   };
 }

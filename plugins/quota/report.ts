@@ -35,8 +35,8 @@ export function reportRoutes({ database, directory }: Used): Handlers['routes'] 
         .query<JsonObject>(sql, [org.id, from, query.to ?? '9999-12-31', member ?? null, offset, limit]);
       if (!by.includes('member')) return rows;
       const members = await directory.members(org.id, { id: { $in: [...new Set(rows.map((row) => row.member as string))] } });
-      const emails = new Map(members.map(({ id, email }) => [id, email]));
-      return rows.map((row) => ({ ...row, email: emails.get(row.member as string) }));
+      const known = new Map(members.map(({ id, name, email }) => [id, { name, email }]));
+      return rows.map((row) => ({ ...row, ...known.get(row.member as string) }));
     }
 
     async function* everyRow(): AsyncGenerator<JsonObject> {
@@ -47,7 +47,7 @@ export function reportRoutes({ database, directory }: Used): Handlers['routes'] 
     if (query.format === 'csv')
       return request.downloadCsv(
         'usage.csv',
-        [...by, ...(by.includes('member') ? ['email'] : []), ...Object.keys(sums)],
+        [...by, ...(by.includes('member') ? ['name', 'email'] : []), ...Object.keys(sums)],
         everyRow(),
       );
     const { cursor = '0', limit } = request.page;

@@ -69,6 +69,11 @@ export class Library {
     return new Map([...this.#inFolders, ...ofPlugins, ...(stored.get(who.org.id) ?? [])].map((skill) => [skill.name, skill]));
   }
 
+  /** All that a member has uploaded, in use or not. */
+  async own(org: string, member: string): Promise<readonly Held[]> {
+    return (await this.#used.snapshots.read(org, this.#load)).get(member) ?? [];
+  }
+
   /** A member's own add to the shared ones, and replace none. The list is the same until something changes. */
   of(rights: Rights, channel: string): Promise<readonly Held[]> {
     const lists = this.#kept(rights)(this.#inFolders);
@@ -86,10 +91,10 @@ export class Library {
 
   async #usable(rights: Rights, channel: string): Promise<readonly Held[]> {
     const { org, member } = rights;
-    const [shared, stored] = [await this.shared(rights), await this.#used.snapshots.read(org.id, this.#load)];
+    const shared = await this.shared(rights);
     const all = [
       ...shared.values(),
-      ...(holds(member, 'skills.own') ? (stored.get(member.id) ?? []) : []).filter(({ name }) => !shared.has(name)),
+      ...(holds(member, 'skills.own') ? await this.own(org.id, member.id) : []).filter(({ name }) => !shared.has(name)),
     ];
     const tools = all.some(({ requires }) => requires.tools.length > 0)
       ? await this.#used.policy.visible({ rights, channel, mode: 'default', plan: false }, await this.#used.tools.catalog(rights))

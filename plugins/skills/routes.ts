@@ -57,10 +57,12 @@ export function skillRoutes(
 
   const routes: NonNullable<Handlers['routes']> = {
     async list(request) {
-      const skills = await inUse(request);
+      const [skills, { org, member }] = [await inUse(request), ownerOf(request)];
+      const isUsed = (name: string): boolean => skills.some((skill) => skill.name === name && skill.source === 'member');
       return {
         ...pageByName(skills.map(shown), request.page, ({ name }) => name),
         problems: request.params.org ? [...library.problems.values()] : undefined,
+        unused: member ? (await library.own(org, member)).map(({ name }) => name).filter((name) => !isUsed(name)) : undefined,
       };
     },
 

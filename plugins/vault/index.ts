@@ -1,13 +1,8 @@
-import { Problem, SECRET_REFERENCE, definePlugin, notFound, pageOf, type Org, type Vault } from 'ffai-agent/sdk';
+import { Problem, SECRET_REFERENCE, definePlugin, notFound, pageOf, type Vault } from 'ffai-agent/sdk';
 import { Secrets } from './entities.ts';
 import { Envelope, type Used } from './envelope.ts';
 import { checkRootKeys } from './root-keys.ts';
-import { referencesIn, scan, weaknessOf } from './scan.ts';
-
-const usersOf = (org: Org, name: string): object[] =>
-  referencesIn(org)
-    .filter(({ secret }) => secret === name)
-    .map(({ plugin, field }) => ({ plugin, field }));
+import { referencesIn, scan, usersOf, weaknessOf } from './scan.ts';
 
 export default definePlugin<keyof Used>((used) => {
   const { database, snapshots, keys, audit, settings, redaction } = used;
@@ -49,7 +44,7 @@ export default definePlugin<keyof Used>((used) => {
           reference: SECRET_REFERENCE + name,
           variable: variable ?? undefined,
           updatedAt,
-          usedBy: usersOf(org, name),
+          usedBy: usersOf(referencesIn(org), name),
         }));
         return pageOf(items, page.limit, ({ name }) => name);
       },
@@ -65,7 +60,7 @@ export default definePlugin<keyof Used>((used) => {
           name,
           reference: SECRET_REFERENCE + name,
           replaces: before !== undefined,
-          usedBy: usersOf(org, name),
+          usedBy: usersOf(referencesIn(org), name),
           weakness: weaknessOf(value),
         };
         if (query.dryRun !== 'true')
@@ -77,7 +72,7 @@ export default definePlugin<keyof Used>((used) => {
         if (!(await database.scoped(org.id).table(Secrets).findOne({ name }))) throw notFound('secret');
         if (query.dryRun !== 'true')
           await snapshots.change(org.id, database.scoped(org.id), (store) => remove(org.id, name, actor, store));
-        return { name, usedBy: usersOf(org, name) };
+        return { name, usedBy: usersOf(referencesIn(org), name) };
       },
 
       scan: async ({ org }) => ({ findings: scan(org, await snapshots.read(org.id, envelope.read), redaction) }),

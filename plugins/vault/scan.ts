@@ -22,6 +22,12 @@ export const referencesIn = (org: Org): { plugin: string; field: string; secret:
     ),
   );
 
+/** A model profile keeps its key as `model.NAME`, which no config mentions. */
+export const usersOf = (references: ReturnType<typeof referencesIn>, name: string): { plugin: string; field: string }[] => [
+  ...(name.startsWith('model.') ? [{ plugin: 'profiles', field: name.slice('model.'.length) }] : []),
+  ...references.filter(({ secret }) => secret === name).map(({ plugin, field }) => ({ plugin, field })),
+];
+
 /** Findings name places, and never values. */
 export function scan(org: Org, secrets: ReadonlyMap<string, string>, redaction: Redaction): Finding[] {
   const findings: Finding[] = [];
@@ -47,7 +53,7 @@ export function scan(org: Org, secrets: ReadonlyMap<string, string>, redaction: 
   for (const [secret, value] of secrets) {
     const weakness = weaknessOf(value);
     if (weakness) findings.push({ kind: 'weak', secret, message: weakness });
-    if (!references.some((reference) => reference.secret === secret))
+    if (usersOf(references, secret).length === 0)
       findings.push({ kind: 'unused', secret, message: 'No config names this secret.' });
   }
   return findings;

@@ -1,11 +1,11 @@
 import { Select } from 'antd';
 import { ActionButton, Section, api, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { useMembers } from './members.ts';
+import { useActors } from './members.ts';
 import { t } from './text.ts';
 
 export function Erasure(): ReactNode {
-  const [{ base }, { options }, [member, setMember]] = [useMe(), useMembers(), useState<string>()];
+  const [{ base }, { options }, [member, setMember]] = [useMe(), useActors(), useState<string>()];
   return (
     <Section
       title={t("Erase a member's content")}

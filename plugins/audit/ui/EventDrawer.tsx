@@ -2,14 +2,14 @@ import { Drawer } from 'antd';
 import type { AuditItem } from 'ffai-agent/sdk/client';
 import { ActionButton, Json, api, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { useMembers } from './members.ts';
+import { useActors } from './members.ts';
 import { t } from './text.ts';
 import { Timeline } from './Timeline.tsx';
 import { TYPES } from './words.tsx';
 
 /** An event of a session opens that session's timeline, and any other just itself. */
 export function EventDrawer({ event, close }: { event: AuditItem; close(): void }): ReactNode {
-  const [{ base, can }, { nameOf }, [erasures, setErasures]] = [useMe(), useMembers(), useState(0)];
+  const [{ base, can }, { nameOf }, [erasures, setErasures]] = [useMe(), useActors(), useState(0)];
   const session = /^session:(.+)/.exec(event.chain)?.[1];
   const erase = (): Promise<void> => api.request('POST', `${base}/erasures`, { session }).then(() => setErasures(erasures + 1));
   const title = `${session ? t('Session') : (TYPES[event.type] ?? event.type)} · ${nameOf(event.actor)}`;

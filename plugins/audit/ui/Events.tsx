@@ -5,7 +5,7 @@ import { DataTable, Empty, formatTime, useList, useMe } from 'ffai-agent/sdk/ui'
 import { useEffect, useState, type ReactNode } from 'react';
 import { EventDrawer } from './EventDrawer.tsx';
 import { Filters, queryOf, type Wanted } from './Filters.tsx';
-import { useMembers } from './members.ts';
+import { useActors } from './members.ts';
 import { t } from './text.ts';
 import { TYPES, Verdict } from './words.tsx';
 
@@ -15,7 +15,7 @@ const subjectOf = ({ payload: { tool, model, plugin, name } }: AuditItem): strin
   [tool, model, plugin, name].find((value) => typeof value === 'string');
 
 export function Events(): ReactNode {
-  const [{ base, member }, { nameOf }] = [useMe(), useMembers()];
+  const [{ base, member }, { nameOf }] = [useMe(), useActors()];
   const [[wanted, setWanted], [query, setQuery], [opened, open]] = [useState<Wanted>({}), useState(''), useState<AuditItem>()];
   useEffect(() => {
     const timer = setTimeout(setQuery, TYPING_MS, queryOf(wanted, member.timeZone));

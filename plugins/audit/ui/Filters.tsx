@@ -1,6 +1,6 @@
 import { Checkbox, Input, Select } from 'antd';
 import type { ReactNode } from 'react';
-import { useMembers } from './members.ts';
+import { useActors } from './members.ts';
 import { t } from './text.ts';
 import { TYPES, VERDICTS } from './words.tsx';
 
@@ -49,7 +49,7 @@ export function Filters({ wanted, seen, change }: { wanted: Wanted; seen: string
   const verdicts = Object.entries(VERDICTS).map(([value, [label]]) => ({ value, label }));
   return (
     <div className="audit-filters" role="search">
-      {field(t('Member'), choice('member', useMembers().options))}
+      {field(t('Member'), choice('member', useActors().options))}
       {field(t('Event'), choice('type', types))}
       {field(t('Tool'), typed('tool', 'text'))}
       {field(t('Verdict'), choice('verdict', verdicts))}

@@ -1,4 +1,4 @@
-import { useAll, useMe } from 'ffai-agent/sdk/ui';
+import { memberLabel, useMembers } from 'ffai-agent/sdk/ui';
 import { t } from './text.ts';
 
 interface Members {
@@ -7,17 +7,15 @@ interface Members {
 }
 
 /** A role that may not list members sees their ids. */
-export function useMembers(): Members {
-  const { base, can } = useMe();
-  const path = can('members.read') || can('members.manage') ? `${base}/members` : undefined;
-  const members = useAll<{ id: string; name: string; email: string }>(path).data ?? [];
+export function useActors(): Members {
+  const members = useMembers() ?? [];
   const names = new Map([
     ['system', t('System')],
     ['operator', t('Operator')],
     ...members.map(({ id, name, email }) => [`member:${id}`, name || email] as const),
   ]);
   return {
-    options: members.map(({ id, name, email }) => ({ value: id, label: name && name !== email ? `${name} (${email})` : email })),
+    options: members.map((member) => ({ value: member.id, label: memberLabel(member) })),
     nameOf: (actor) => names.get(actor) ?? t('Member {{id}}', { id: actor.slice('member:'.length).slice(0, 8) }),
   };
 }

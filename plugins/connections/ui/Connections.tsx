@@ -1,6 +1,6 @@
 import { ApiOutlined } from '@ant-design/icons';
-import { Button } from 'antd';
-import { ActionButton, Badge, Empty, Loaded, Page, Section, api, formatTime, useAll } from 'ffai-agent/sdk/ui';
+import { Alert, Button } from 'antd';
+import { ActionButton, Badge, Empty, Loaded, Page, Section, api, formatTime, useAll, type PageProps } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { LIST, pathOf, type Connection } from './connection.ts';
 import { KeyDialog } from './KeyDialog.tsx';
@@ -52,13 +52,22 @@ function Card({ connection }: { connection: Connection }): ReactNode {
   );
 }
 
-export function Connections(): ReactNode {
+const PROBLEMS = new Map([
+  ['connect_refused', t('Access was not granted, so nothing was connected. You can try again.')],
+  ['connect_expired', t('Connecting took too long, or began in another browser. Start again.')],
+]);
+
+/** `rest` is the code of what went wrong while connecting. */
+export function Connections({ rest }: PageProps): ReactNode {
   const connections = useAll<Connection>(LIST);
   return (
     <Page
       title={t('Connections')}
       description={t('Your own accounts in other systems, which tools use on your behalf. The agent never sees the credentials.')}
     >
+      {rest && (
+        <Alert type="warning" showIcon title={PROBLEMS.get(rest) ?? t('Connecting failed. Try again, or tell an admin.')} />
+      )}
       <Loaded from={connections}>
         {(all) =>
           all.length === 0 ? (

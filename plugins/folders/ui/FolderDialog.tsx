@@ -1,13 +1,11 @@
-import { Alert, Form, Input, Select } from 'antd';
+import { Alert, Form, Input } from 'antd';
 import type { Folder } from 'ffai-agent/sdk';
-import { FormDialog, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { AllowanceFields, FormDialog, ModelSelect, api, useAll, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { t } from './text.ts';
 
 type Values = Pick<Folder, 'name' | 'model' | 'allow'>;
 
-const orNone = (names: string[]): string[] | undefined => (names.length > 0 ? names : undefined);
-const optionsOf = (names: string[]): { value: string }[] => [...new Set(names)].map((value) => ({ value }));
 const passes = (names: readonly string[] | undefined, name = ''): boolean =>
   !names || names.some((listed) => listed.toLowerCase() === name.toLowerCase());
 
@@ -16,7 +14,6 @@ export function FolderDialog({ folder, close }: { folder?: Folder; close(): void
   const profiles = useAll<{ name: string; region?: string; unavailable?: string }>(`${base}/profiles`).data?.filter(
     ({ name }) => name !== 'demo',
   );
-  const models = useAll<{ name: string; isEmbedding: boolean }>('/api/models').data ?? [];
   const allow = Form.useWatch('allow', form);
   const left = (profiles ?? [])
     .filter(({ name, region, unavailable }) => !unavailable && passes(allow?.profiles, name) && passes(allow?.regions, region))
@@ -39,18 +36,7 @@ export function FolderDialog({ folder, close }: { folder?: Folder; close(): void
       <Form.Item name="name" label={t('Name')} rules={[{ required: true, whitespace: true, message: t('Name the folder.') }]}>
         <Input maxLength={100} />
       </Form.Item>
-      <div className="columns">
-        <Form.Item name={['allow', 'regions']} label={t('Only these regions')} normalize={orNone}>
-          <Select
-            mode="tags"
-            placeholder={t('Any region')}
-            options={optionsOf(profiles?.flatMap(({ region }) => region ?? []) ?? [])}
-          />
-        </Form.Item>
-        <Form.Item name={['allow', 'profiles']} label={t('Only these profiles')} normalize={orNone}>
-          <Select mode="multiple" placeholder={t('Any profile')} options={optionsOf(profiles?.map(({ name }) => name) ?? [])} />
-        </Form.Item>
-      </div>
+      <AllowanceFields profiles={profiles ?? []} under={['allow']} />
       {isLimited && (
         <Alert
           showIcon
@@ -70,12 +56,7 @@ export function FolderDialog({ folder, close }: { folder?: Folder; close(): void
         extra={isLimited && t('Choose one if the limits exclude the default model and its fallbacks.')}
         rules={[{ validator: checkModel }]}
       >
-        <Select
-          allowClear
-          showSearch
-          placeholder={t('Automatic')}
-          options={optionsOf(models.filter(({ name, isEmbedding }) => !isEmbedding && isLeft(name)).map(({ name }) => name))}
-        />
+        <ModelSelect placeholder={t('Automatic')} offers={isLeft} />
       </Form.Item>
     </FormDialog>
   );

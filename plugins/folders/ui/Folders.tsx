@@ -1,7 +1,7 @@
 import { FolderOutlined } from '@ant-design/icons';
 import { Button, Space } from 'antd';
 import type { Folder } from 'ffai-agent/sdk';
-import { ActionButton, Badge, DataTable, Empty, Page, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, ActionButton, Badge, DataTable, Empty, Page, api, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { FolderDialog } from './FolderDialog.tsx';
 import { t } from './text.ts';
@@ -47,8 +47,7 @@ export function Folders(): ReactNode {
             ),
           },
           {
-            title: <span className="unseen">{t('Actions')}</span>,
-            align: 'right',
+            ...ACTIONS,
             render: (_, folder) => (
               <Space>
                 <Button

@@ -1,13 +1,21 @@
-import { ArrowLeftOutlined } from '@ant-design/icons';
-import { Button } from 'antd';
-import { ActionButton, Empty, Loaded, Page, Section, api, useAll, type PageProps } from 'ffai-agent/sdk/ui';
+import {
+  ActionButton,
+  BackLink,
+  Empty,
+  Loaded,
+  Page,
+  Section,
+  ShownOnceDialog,
+  api,
+  useAll,
+  type PageProps,
+} from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { Editor } from './Editor.tsx';
 import type { Hook, Owner } from './hook.ts';
 import { HookList } from './HookList.tsx';
 import './hooks.css';
 import { Runs } from './Runs.tsx';
-import { SecretDialog } from './SecretDialog.tsx';
 import { t } from './text.ts';
 import { Trial } from './Trial.tsx';
 
@@ -25,26 +33,20 @@ export function Hooks({ owner, rest, go }: PageProps & { owner: Owner }): ReactN
     if (!hook) go(`edit/${name}`);
   }
 
-  const actions = (
-    <>
-      <Button href={owner.home} icon={<ArrowLeftOutlined aria-hidden />}>
-        {t('All hooks')}
-      </Button>
-      {hook && (
-        <ActionButton
-          danger
-          confirm={t('Delete the hook {{name}}?', { name: hook.name })}
-          consequence={t('It stops running at once, and the record of its runs is deleted.')}
-          done={t('Deleted')}
-          run={() => api.request('DELETE', path).then(() => go(''))}
-        >
-          {t('Delete')}
-        </ActionButton>
-      )}
-    </>
+  const actions = hook && (
+    <ActionButton
+      danger
+      confirm={t('Delete the hook {{name}}?', { name: hook.name })}
+      consequence={t('It stops running at once, and the record of its runs is deleted.')}
+      done={t('Deleted')}
+      run={() => api.request('DELETE', path).then(() => go(''))}
+    >
+      {t('Delete')}
+    </ActionButton>
   );
   return (
     <Page title={rest === 'new' ? t('New hook') : (hook?.name ?? t('Hooks'))} actions={actions}>
+      <BackLink href={owner.home}>{t('All hooks')}</BackLink>
       <Loaded from={hooks}>
         {(all) =>
           hook || rest === 'new' ? (
@@ -60,7 +62,15 @@ export function Hooks({ owner, rest, go }: PageProps & { owner: Owner }): ReactN
         }
       </Loaded>
       {hook && <Runs path={path} isOrg={owner.isOrg} />}
-      {secret && <SecretDialog secret={secret} close={() => setSecret(undefined)} />}
+      {secret && (
+        <ShownOnceDialog
+          heading={t('Copy the signing secret')}
+          title={t('Signing secret')}
+          text={secret}
+          note={t('It is shown only this once. Your server needs it to check that each post comes from here.')}
+          close={() => setSecret(undefined)}
+        />
+      )}
     </Page>
   );
 }

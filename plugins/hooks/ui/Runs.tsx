@@ -1,16 +1,14 @@
 import { Checkbox } from 'antd';
-import { DataTable, Empty, Section, formatDuration, formatTime, useAll, useApi, useMe } from 'ffai-agent/sdk/ui';
+import { DataTable, Empty, Section, formatDuration, formatTime, useApi, useMembers } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import type { Run } from './hook.ts';
 import { t } from './text.ts';
 import { Verdict } from './Verdict.tsx';
 
 export function Runs({ path, isOrg }: { path: string; isOrg: boolean }): ReactNode {
-  const [{ base, can }, [onlyFailed, setOnlyFailed]] = [useMe(), useState(false)];
+  const [members, [onlyFailed, setOnlyFailed]] = [useMembers(), useState(false)];
   const read = useApi<{ runs: Run[] }>(`${path}/runs?failed=${onlyFailed}`);
   const runs = read.data?.runs.map((run, key) => ({ ...run, key }));
-  const hasNames = isOrg && ['members.read', 'members.manage'].some(can);
-  const members = useAll<{ id: string; name: string }>(hasNames && runs?.length ? `${base}/members` : undefined);
   return (
     <Section
       title={t('Runs')}
@@ -28,9 +26,9 @@ export function Runs({ path, isOrg }: { path: string; isOrg: boolean }): ReactNo
           { title: t('Time'), render: (_, { at }) => formatTime(at) },
           {
             title: t('Member'),
-            hidden: !hasNames,
+            hidden: !isOrg || !members,
             responsive: ['md'],
-            render: (_, { member }) => members.data?.find(({ id }) => id === member)?.name,
+            render: (_, { member }) => members?.find(({ id }) => id === member)?.name,
           },
           { title: t('Result'), render: (_, { decision, error }) => <Verdict decision={decision} error={error} /> },
           { title: t('Took'), responsive: ['md'], align: 'right', render: (_, { ms }) => formatDuration(ms) },

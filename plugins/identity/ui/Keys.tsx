@@ -1,8 +1,20 @@
 import { KeyOutlined, PlusOutlined } from '@ant-design/icons';
-import { Button, Modal, type TableColumnsType } from 'antd';
-import { ActionButton, Badge, Code, DataTable, Empty, Page, api, formatTime, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { Button, type TableColumnsType } from 'antd';
+import {
+  ACTIONS,
+  ActionButton,
+  Badge,
+  DataTable,
+  Empty,
+  NewKeyDialog,
+  Page,
+  ShownOnceDialog,
+  api,
+  formatTime,
+  useAll,
+  useMe,
+} from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { NewKey } from './NewKey.tsx';
 import { t } from './text.ts';
 
 interface Key {
@@ -49,7 +61,7 @@ export function Keys(): ReactNode {
         ),
     },
     {
-      title: t('Actions'),
+      ...ACTIONS,
       render: (_, key) => (
         <ActionButton
           size="small"
@@ -85,23 +97,15 @@ export function Keys(): ReactNode {
           </Empty>
         }
       />
-      {isMaking && <NewKey path={path} onMade={setMade} close={() => setMaking(false)} />}
+      {isMaking && <NewKeyDialog owner={member} onMade={setMade} close={() => setMaking(false)} />}
       {made && !isMaking && (
-        <Modal
-          open
-          width={620}
-          title={t('Copy your key')}
-          mask={{ closable: false }}
-          onCancel={() => setMade(undefined)}
-          footer={
-            <Button type="primary" onClick={() => setMade(undefined)}>
-              {t('I have copied it')}
-            </Button>
-          }
-        >
-          <p>{t('It is shown only this once. Send it in the header "Authorization: Bearer KEY".')}</p>
-          <Code title={t('API key')} text={made} />
-        </Modal>
+        <ShownOnceDialog
+          heading={t('Copy your key')}
+          title={t('API key')}
+          text={made}
+          note={t('It is shown only this once. Send it in the header "Authorization: Bearer KEY".')}
+          close={() => setMade(undefined)}
+        />
       )}
     </Page>
   );

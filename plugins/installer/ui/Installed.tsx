@@ -1,6 +1,7 @@
 import { AppstoreAddOutlined } from '@ant-design/icons';
 import type { TableColumnsType } from 'antd';
 import {
+  ACTIONS,
   ActionButton,
   Badge,
   Code,
@@ -111,7 +112,7 @@ const OUTSIDE: TableColumnsType<Item> = [
       </span>
     ),
   },
-  { title: t('Actions'), render: (_, item) => <Changes {...item} /> },
+  { ...ACTIONS, render: (_, item) => <Changes {...item} /> },
 ];
 
 export function Installed(): ReactNode {

@@ -1,6 +1,6 @@
 import { MailOutlined } from '@ant-design/icons';
 import { Modal, type TableColumnsType } from 'antd';
-import { ActionButton, DataTable, Empty, Page, Section, api, formatTime, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, ActionButton, DataTable, Empty, Page, Section, api, formatTime, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { InviteForm, roleName } from './InviteForm.tsx';
 import { Sent, useOutcomes, type Outcome } from './Sent.tsx';
@@ -43,7 +43,7 @@ export function Invitations(): ReactNode {
     { title: t('Role'), responsive: ['md'], render: (_, { roles }) => roles.map(roleName).join(', ') },
     { title: t('Added'), responsive: ['md'], render: (_, { createdAt }) => formatTime(createdAt) },
     {
-      title: t('Actions'),
+      ...ACTIONS,
       render: (_, person) => (
         <ActionButton
           size="small"

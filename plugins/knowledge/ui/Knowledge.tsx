@@ -1,8 +1,9 @@
-import { BookOutlined, DeleteOutlined, UploadOutlined } from '@ant-design/icons';
-import { Button, Upload } from 'antd';
+import { BookOutlined, DeleteOutlined } from '@ant-design/icons';
 import {
+  ACTIONS,
   Badge,
   DataTable,
+  DropZone,
   Empty,
   IconButton,
   Page,
@@ -61,21 +62,12 @@ export default function Knowledge(): ReactNode {
       title={t('Knowledge')}
       description={t('Documents that the agent searches and cites. Each member finds only what they may read.')}
     >
-      <Upload.Dragger
+      <DropZone
         multiple
-        hasControlInside
-        showUploadList={false}
-        beforeUpload={(_, all) => (setFiles(all), Upload.LIST_IGNORE)}
-      >
-        <div className="stack">
-          <Button className="centred" icon={<UploadOutlined aria-hidden />}>
-            {t('Add documents')}
-          </Button>
-          <span className="muted">
-            {t('Or drop them here: PDF, Word, Excel, CSV, Markdown, HTML or text, up to 25 MB each.')}
-          </span>
-        </div>
-      </Upload.Dragger>
+        verb={t('Add documents')}
+        note={t('Or drop them here: PDF, Word, Excel, CSV, Markdown, HTML or text, up to 25 MB each.')}
+        take={setFiles}
+      />
       <DataTable<Stored>
         from={{ ...documents, data: documents.data?.toSorted((a, b) => b.createdAt.localeCompare(a.createdAt)) }}
         rowKey="id"
@@ -92,8 +84,7 @@ export default function Knowledge(): ReactNode {
           { title: t('Size'), responsive: ['lg'], align: 'right', render: (_, { bytes }) => formatBytes(bytes) },
           { title: t('Added at'), responsive: ['md'], render: (_, { createdAt }) => formatTime(createdAt) },
           {
-            title: <span className="unseen">{t('Delete')}</span>,
-            width: 48,
+            ...ACTIONS,
             render: (_, stored) => (
               <IconButton
                 size="small"

@@ -1,6 +1,6 @@
-import { BulbOutlined, DownloadOutlined, PlusOutlined, SearchOutlined } from '@ant-design/icons';
-import { Button, Input } from 'antd';
-import { Empty, Loaded, Section, formatTime, useAll } from 'ffai-agent/sdk/ui';
+import { BulbOutlined, DownloadOutlined, PlusOutlined } from '@ant-design/icons';
+import { Button } from 'antd';
+import { Empty, Loaded, SearchBox, Section, formatTime, useAll } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { KINDS, keyOf, restOf, useBase, type Listed, type Place, type Scope } from './memory.ts';
 import { MemoryDialog } from './MemoryDialog.tsx';
@@ -68,15 +68,7 @@ export function MemoryList({ place, scope }: { place: Place; scope: Scope }): Re
             </Empty>
           ) : (
             <>
-              <Input
-                className="filter"
-                allowClear
-                prefix={<SearchOutlined aria-hidden />}
-                aria-label={t('Search')}
-                placeholder={t('Search names and descriptions')}
-                value={wanted}
-                onChange={({ target }) => setWanted(target.value)}
-              />
+              <SearchBox label={t('Search names and descriptions')} value={wanted} onChange={setWanted} />
               <ByKind home={place.home} memories={all.filter(matches)} />
             </>
           )

@@ -1,6 +1,5 @@
-import { ArrowLeftOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { ActionButton, Badge, Loaded, Page, Section, api, formatTime, useApi } from 'ffai-agent/sdk/ui';
+import { ActionButton, BackLink, Badge, Loaded, Page, Section, api, formatTime, useApi } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { KINDS, keyOf, restOf, useBase, type Memory, type Place, type Reference } from './memory.ts';
 import { MemoryDialog } from './MemoryDialog.tsx';
@@ -28,29 +27,23 @@ export function MemoryPage({ place, scope, name, leave }: Reference & { place: P
   const [base, [isEditing, setEditing]] = [useBase(scope), useState(false)];
   const path = `${base}/memories/${encodeURIComponent(name)}`;
   const read = useApi<Memory>(path);
-  const actions = (
+  const actions = read.data && place.editable === scope && (
     <>
-      <Button href={`${place.home}/${scope}`} icon={<ArrowLeftOutlined aria-hidden />}>
-        {t('All memories')}
-      </Button>
-      {read.data && place.editable === scope && (
-        <>
-          <Button onClick={() => setEditing(true)}>{t('Edit')}</Button>
-          <ActionButton
-            danger
-            confirm={t('Delete the memory {{name}}?', { name })}
-            consequence={t('The agent forgets it for good.')}
-            done={t('Deleted')}
-            run={() => api.request('DELETE', path).then(leave)}
-          >
-            {t('Delete')}
-          </ActionButton>
-        </>
-      )}
+      <Button onClick={() => setEditing(true)}>{t('Edit')}</Button>
+      <ActionButton
+        danger
+        confirm={t('Delete the memory {{name}}?', { name })}
+        consequence={t('The agent forgets it for good.')}
+        done={t('Deleted')}
+        run={() => api.request('DELETE', path).then(leave)}
+      >
+        {t('Delete')}
+      </ActionButton>
     </>
   );
   return (
     <Page title={read.data?.name ?? t('Memory')} description={read.data?.description} actions={actions}>
+      <BackLink href={`${place.home}/${scope}`}>{t('All memories')}</BackLink>
       <Loaded from={read}>
         {(memory) => (
           <>

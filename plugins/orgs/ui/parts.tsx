@@ -1,7 +1,6 @@
 // Small pieces that several screens share.
 import { MoreOutlined } from '@ant-design/icons';
-import { Alert, Button, Dropdown, Form, Input, Select, type MenuProps } from 'antd';
-import { Code } from 'ffai-agent/sdk/ui';
+import { Button, Dropdown, Form, Input, Select, type MenuProps } from 'antd';
 import type { ReactNode } from 'react';
 import { t } from './text.ts';
 
@@ -19,14 +18,6 @@ export function RowMenu({ name, items }: { name: string; items: (Item | false)[]
     )
   );
 }
-
-/** The last column of a table. */
-export const ACTIONS = {
-  key: 'actions',
-  title: <span className="unseen">{t('Actions')}</span>,
-  align: 'right',
-  width: 56,
-} as const;
 
 export const NameField = ({ name = 'name', label = t('Name') }: { name?: string; label?: string }): ReactNode => (
   <Form.Item name={name} label={label} rules={[{ required: true, whitespace: true }]}>
@@ -57,12 +48,5 @@ export const LocaleFields = (): ReactNode => (
     <Form.Item name="timeZone" label={t('Time zone')}>
       <Select showSearch={BY_LABEL} options={ZONES} />
     </Form.Item>
-  </div>
-);
-
-export const ShownOnce = ({ title, text, note }: { title: string; text: string; note: string }): ReactNode => (
-  <div className="stack">
-    <Alert type="success" showIcon title={note} />
-    <Code title={title} text={text} />
   </div>
 );

@@ -1,9 +1,8 @@
 import { DeleteOutlined, PlusOutlined } from '@ant-design/icons';
 import { AutoComplete, Button, Form, Input, Radio, Select } from 'antd';
-import { FormDialog, IconButton, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { FormDialog, IconButton, MemberSelect, api, useAll, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { EFFECTS, argumentsOf, type Effect, type Tool } from './data.ts';
-import { MemberSelect } from './MemberSelect.tsx';
 import { t } from './text.ts';
 
 type Condition = Record<'path' | 'operator' | 'value', string>;

@@ -1,6 +1,6 @@
 import { DeleteOutlined, PlusOutlined, SafetyOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { Badge, DataTable, Empty, IconButton, api, formatTime, useAction, useMe, type Loading } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, Empty, IconButton, api, formatTime, useAction, useMe, type Loading } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { EFFECTS, setterOf, type Rule } from './data.ts';
 import { RuleDialog } from './RuleDialog.tsx';
@@ -63,9 +63,8 @@ export function RuleList({ rules }: { rules: Loading<Rule[]> }): ReactNode {
             ),
           },
           {
-            title: <span className="unseen">{t('Actions')}</span>,
+            ...ACTIONS,
             hidden: !can('rules.manage'),
-            align: 'right',
             render: (_, rule) => (
               <IconButton
                 label={t('Delete {{rule}}', { rule: rule.rule })}

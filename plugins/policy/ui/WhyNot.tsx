@@ -1,9 +1,8 @@
 import { Button, Form, Input, Select } from 'antd';
-import { DataTable, Empty, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, DataTable, Empty, MemberSelect, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { CallDialog } from './CallDialog.tsx';
 import { MODES, type Rule, type Tool } from './data.ts';
-import { MemberSelect } from './MemberSelect.tsx';
 import { t } from './text.ts';
 import { Reasons, VERDICTS, Verdict } from './Verdict.tsx';
 
@@ -65,8 +64,7 @@ export function WhyNot({ member, rules, choose }: { member: string; rules: Rule[
             ),
           },
           {
-            title: <span className="unseen">{t('Actions')}</span>,
-            align: 'right',
+            ...ACTIONS,
             render: (_, tool) => (
               <Button
                 size="small"

@@ -1,13 +1,11 @@
-import { Alert, Form, Select } from 'antd';
+import { Alert, Form } from 'antd';
 import type { Allowance } from 'ffai-agent/sdk';
-import { Badge, DataTable, Empty, Loaded, Page, SaveForm, Section, api, useApi, useMe } from 'ffai-agent/sdk/ui';
+import { AllowanceFields, Badge, DataTable, Empty, Loaded, Page, SaveForm, Section, api, useApi, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { lists } from '../allowance.ts';
 import { useIsOperator } from './EndpointFields.tsx';
 import { CLEARANCE, useProfiles, type Profile } from './profiles.ts';
 import { t } from './text.ts';
-
-const orNone = (names: string[]): string[] | undefined => (names.length > 0 ? names : undefined);
 
 function Choices({ saved, isCleared }: { saved: Allowance; isCleared: boolean }): ReactNode {
   const [{ base }, profiles, [form]] = [useMe(), useProfiles(), Form.useForm<Allowance>()];
@@ -23,18 +21,7 @@ function Choices({ saved, isCleared }: { saved: Allowance; isCleared: boolean })
     <>
       <Section title={t('Where data may go')} description={t('A profile must pass both limits. Leave one empty for no limit.')}>
         <SaveForm<Allowance> form={form} initial={saved} save={(allow) => api.request('PUT', `${base}/model-limits`, allow)}>
-          <div className="columns">
-            <Form.Item name="regions" label={t('Regions')} normalize={orNone}>
-              <Select
-                mode="tags"
-                placeholder={t('Any region')}
-                options={[...new Set(all.flatMap(({ region }) => region ?? []))].map((value) => ({ value }))}
-              />
-            </Form.Item>
-            <Form.Item name="profiles" label={t('Profiles')} normalize={orNone}>
-              <Select mode="multiple" placeholder={t('Any profile')} options={all.map(({ name }) => ({ value: name }))} />
-            </Form.Item>
-          </div>
+          <AllowanceFields profiles={all} />
           {all.length > 0 && all.every(whyNot) && (
             <Alert type="warning" showIcon title={t('This leaves no profile, so no model would answer.')} />
           )}

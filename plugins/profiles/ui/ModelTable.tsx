@@ -1,5 +1,5 @@
 import { Button, Checkbox } from 'antd';
-import { Badge, DataTable, Empty, Section, formatNumber, useAction, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, Empty, Section, formatNumber, useAction, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { CAPABILITIES, FactsDialog } from './FactsDialog.tsx';
 import { saveModels, withinProfile, type Listed, type Profile } from './profiles.ts';
@@ -53,8 +53,7 @@ export function ModelTable({ profile }: { profile: Profile }): ReactNode {
             ),
           },
           {
-            title: <span className="unseen">{t('Actions')}</span>,
-            align: 'right',
+            ...ACTIONS,
             render: (_, { model }) => (
               <Button size="small" aria-label={t('Edit {{name}}', { name: model })} onClick={() => setEditing({ model })}>
                 {t('Edit')}

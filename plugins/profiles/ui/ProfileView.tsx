@@ -1,6 +1,5 @@
-import { ArrowLeftOutlined } from '@ant-design/icons';
 import { Alert, Button } from 'antd';
-import { ActionButton, Page, Section, api, useAction, useApi, useMe } from 'ffai-agent/sdk/ui';
+import { ActionButton, BackLink, Page, Section, api, useAction, useApi, useMe } from 'ffai-agent/sdk/ui';
 import { useEffect, useState, type ReactNode } from 'react';
 import { ModelInput } from './ModelInput.tsx';
 import { ModelTable } from './ModelTable.tsx';
@@ -42,30 +41,26 @@ export function ProfileView({ profile, provider, isTestDue, onTest, edit, back }
         </span>
       }
       actions={
-        <>
-          <Button type="text" icon={<ArrowLeftOutlined aria-hidden />} onClick={back}>
-            {t('All profiles')}
-          </Button>
-          {!ofOperator && (
-            <>
-              <Button onClick={edit}>{t('Edit')}</Button>
-              <ActionButton
-                danger
-                confirm={t('Delete the profile {{name}}?', { name })}
-                consequence={
-                  routing?.model?.startsWith(`${name}/`)
-                    ? t('Its key is deleted too. It holds the default model, so choose another under Routing.')
-                    : t('Its key is deleted too, and its models can no longer be used.')
-                }
-                run={() => api.request('DELETE', `${base}/profiles/${name}`).then(back)}
-              >
-                {t('Delete')}
-              </ActionButton>
-            </>
-          )}
-        </>
+        !ofOperator && (
+          <>
+            <Button onClick={edit}>{t('Edit')}</Button>
+            <ActionButton
+              danger
+              confirm={t('Delete the profile {{name}}?', { name })}
+              consequence={
+                routing?.model?.startsWith(`${name}/`)
+                  ? t('Its key is deleted too. It holds the default model, so choose another under Routing.')
+                  : t('Its key is deleted too, and its models can no longer be used.')
+              }
+              run={() => api.request('DELETE', `${base}/profiles/${name}`).then(back)}
+            >
+              {t('Delete')}
+            </ActionButton>
+          </>
+        )
       }
     >
+      <BackLink href="#/admin/models">{t('All profiles')}</BackLink>
       {unavailable && !tested && <Alert type="warning" showIcon title={unavailable} />}
       <Section title={t('Connection')} description={t('The test asks the endpoint for its models, and one of them for a word.')}>
         <div className="row">

@@ -33,7 +33,7 @@ export function Breakdown({ query, groups }: { query: string; groups: Group[] })
   const [by, setBy] = useState(groups[0]!);
   const path = `${query}&by=${by}`;
   const usage = useAll<Row>(path);
-  const nameOf = (row: Row): string => (by === 'member' ? (row.email ?? t('A former member')) : row[by]);
+  const nameOf = (row: Row): string => (by === 'member' ? (row.name ?? t('A former member')) : row[by]);
   return (
     <Section
       title={t('Breakdown')}
@@ -55,9 +55,17 @@ export function Breakdown({ query, groups }: { query: string; groups: Group[] })
         from={usage}
         rowKey={by}
         empty={NOTHING}
-        textOf={usage.data && usage.data.length > 10 ? nameOf : undefined}
+        textOf={usage.data && usage.data.length > 10 ? (row) => `${nameOf(row)} ${row.email ?? ''}` : undefined}
         columns={[
-          { title: GROUPS[by], render: (_, row) => <span className="plain-text">{nameOf(row)}</span> },
+          {
+            title: GROUPS[by],
+            render: (_, row) => (
+              <span className="plain-text">
+                {nameOf(row)}
+                {row.email && row.email !== row.name && <div className="muted small">{row.email}</div>}
+              </span>
+            ),
+          },
           ...(by === 'tool' ? OF_TOOLS : OF_MODELS),
         ]}
       />

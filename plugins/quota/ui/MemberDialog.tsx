@@ -1,5 +1,5 @@
 import { Checkbox, Form, Select } from 'antd';
-import { FormDialog, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { FormDialog, api, useAll, useMe, useMembersPath } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import type { Limits } from '../entities.ts';
 import { Amount, LIMITS } from './Amount.tsx';
@@ -15,10 +15,10 @@ const LIFTS = [
 ] as const;
 
 export function MemberDialog({ quota, taken, close }: { quota?: MemberQuota; taken: MemberQuota[]; close(): void }): ReactNode {
-  const [{ base, can }, [form]] = [useMe(), Form.useForm<Values>()];
+  const [{ base }, [form]] = [useMe(), Form.useForm<Values>()];
   // Someone who may not list members chooses among those whom the month's report names.
-  const source = can('members.read') || can('members.manage') ? 'members' : 'usage?by=member';
-  const people = useAll<{ id?: string; member?: string; name?: string; email?: string }>(quota ? undefined : `${base}/${source}`);
+  const source = useMembersPath() ?? `${base}/usage?by=member`;
+  const people = useAll<{ id?: string; member?: string; name?: string; email?: string }>(quota ? undefined : source);
   const options = people.data
     ?.map(({ id, member, name, email }) => ({ value: id ?? member, label: [name, email].filter(Boolean).join(' · ') }))
     .filter(({ value, label }) => label && !taken.some(({ member }) => member === value));

@@ -1,5 +1,5 @@
 import { Button, Space, type TableColumnType } from 'antd';
-import { ActionButton } from 'ffai-agent/sdk/ui';
+import { ACTIONS, ActionButton } from 'ffai-agent/sdk/ui';
 import { t } from './text.ts';
 
 interface Buttons<Row> {
@@ -11,8 +11,7 @@ interface Buttons<Row> {
 }
 
 export const buttonsColumn = <Row,>({ nameOf, edit, remove, consequence }: Buttons<Row>): TableColumnType<Row> => ({
-  title: <span className="unseen">{t('Actions')}</span>,
-  align: 'right',
+  ...ACTIONS,
   render: (_, row) => (
     <Space>
       <Button size="small" aria-label={t('Edit {{name}}', { name: nameOf(row) })} onClick={() => edit(row)}>

@@ -7,7 +7,7 @@ import type { ReactNode } from 'react';
 import { t } from './text.ts';
 
 export type Row = Usage &
-  Record<'day' | 'member' | 'email' | 'model' | 'tool', string> &
+  Record<'day' | 'member' | 'name' | 'email' | 'model' | 'tool', string> &
   Record<'calls' | 'failures' | 'costUsd', number>;
 
 export const NOTHING = <Empty title={t('No usage on these days')} />;

@@ -1,7 +1,17 @@
-import { Badge, DataTable, Empty, formatDuration, formatTime, formatUsd, useList, useMe, type Tone } from 'ffai-agent/sdk/ui';
+import {
+  Badge,
+  DataTable,
+  Empty,
+  formatDuration,
+  formatTime,
+  formatUsd,
+  useList,
+  useMe,
+  useMembers,
+  type Tone,
+} from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import type { Decision } from '../entities.ts';
-import { useMembers } from './members.ts';
 import { t } from './text.ts';
 import { PURPOSES, reasonIn } from './words.ts';
 

@@ -1,7 +1,7 @@
 import { Checkbox, Form } from 'antd';
+import { ModelSelect } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import type { Settings } from '../entities.ts';
-import { ModelSelect } from './ModelSelect.tsx';
 import { t } from './text.ts';
 import { SETTINGS } from './words.ts';
 

@@ -1,8 +1,7 @@
 import { Form, Select } from 'antd';
-import { Loaded, Page, SaveForm, api, useApi } from 'ffai-agent/sdk/ui';
+import { Loaded, ModelSelect, Page, SaveForm, api, useApi } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import type { Choice } from '../entities.ts';
-import { ModelSelect } from './ModelSelect.tsx';
 import { t } from './text.ts';
 import { PREFERENCES, optionsOf } from './words.ts';
 

@@ -1,8 +1,7 @@
 import { Form, Input, InputNumber, Select } from 'antd';
-import { FormDialog } from 'ffai-agent/sdk/ui';
+import { FormDialog, ModelSelect } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import type { Rule } from '../entities.ts';
-import { ModelSelect } from './ModelSelect.tsx';
 import { t } from './text.ts';
 import { FILES, PREFERENCES, PURPOSES, RANKINGS, filled, optionsOf } from './words.ts';
 

@@ -1,6 +1,6 @@
 import { ArrowDownOutlined, ArrowUpOutlined, BranchesOutlined, DeleteOutlined, EditOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { Badge, DataTable, Empty, IconButton, formatNumber } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, Empty, IconButton, formatNumber } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import type { Rule } from '../entities.ts';
 import { CONDITIONS, KINDS, RuleDialog, WEIGHTS } from './RuleDialog.tsx';
@@ -61,8 +61,7 @@ export function Rules({ rules, change }: { rules: Rule[]; change(rules: Rule[]):
             ),
           },
           {
-            title: <span className="unseen">{t('Actions')}</span>,
-            align: 'right',
+            ...ACTIONS,
             render: (_, { name, at }) => (
               <>
                 <IconButton

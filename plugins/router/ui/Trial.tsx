@@ -1,8 +1,7 @@
 import { Alert, Checkbox, Form, Input, InputNumber, Select } from 'antd';
-import { SaveForm, Section, api, formatNumber, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { MemberSelect, SaveForm, Section, api, formatNumber, useAll, useMe, useMembersPath } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import type { Settings } from '../entities.ts';
-import { useMembers } from './members.ts';
 import { CONDITIONS } from './RuleDialog.tsx';
 import { t } from './text.ts';
 import { FILES, filled, optionsOf, reasonIn } from './words.ts';
@@ -47,7 +46,7 @@ const Result = ({ signals: { tokens, isLight }, candidates: [first, ...rest], sk
 );
 
 export function Trial({ draft }: { draft: Settings }): ReactNode {
-  const [{ base }, members] = [useMe(), useMembers()];
+  const [{ base }, members] = [useMe(), useMembersPath()];
   const folders = useAll<{ id: string; name: string }>(`${base}/folders`).data ?? [];
   const [last, setLast] = useState<{ outcome: Outcome; under: string }>();
   const named = { allowClear: true, showSearch: { optionFilterProp: 'name' }, fieldNames: { value: 'id', label: 'name' } };
@@ -85,7 +84,7 @@ export function Trial({ draft }: { draft: Settings }): ReactNode {
           </Form.Item>
           {members && (
             <Form.Item name="member" label={t('Member')}>
-              <Select {...named} placeholder={t('You')} options={members.map(({ id, name }) => ({ id, name }))} />
+              <MemberSelect allowClear placeholder={t('You')} />
             </Form.Item>
           )}
         </div>

@@ -1,7 +1,7 @@
 // A token is a key of a service account that may provision.
 import { KeyOutlined } from '@ant-design/icons';
 import type { TableColumnsType } from 'antd';
-import { ActionButton, Code, DataTable, Empty, Section, api, formatTime, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, ActionButton, DataTable, Empty, Section, ShownOnce, api, formatTime, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from './text.ts';
 
@@ -32,7 +32,7 @@ export function Tokens(): ReactNode {
     { title: t('Made'), render: (_, { createdAt }) => formatTime(createdAt) },
     { title: t('Last used'), render: (_, { lastUsedAt }) => (lastUsedAt ? formatTime(lastUsedAt) : t('Not yet')) },
     {
-      title: t('Actions'),
+      ...ACTIONS,
       render: (_, { id }) => (
         <ActionButton
           size="small"
@@ -57,7 +57,7 @@ export function Tokens(): ReactNode {
         </ActionButton>
       }
     >
-      {made && <Code title={t('Copy it now. It is shown only this once.')} text={made.key} />}
+      {made && <ShownOnce title={t('Token')} text={made.key} />}
       <DataTable
         from={account ? keys : { ...accounts, data: accounts.data && [] }}
         rowKey="id"

@@ -1,6 +1,8 @@
 import { ReadOutlined } from '@ant-design/icons';
+import { Alert } from 'antd';
 import { Badge, DataTable, Empty, Page, useApi, useMe, type Loading } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
+import { DeleteSkill } from './DeleteSkill.tsx';
 import { SOURCES, type Owner, type Skill } from './skill.ts';
 import { SkillUpload } from './SkillUpload.tsx';
 import { t } from './text.ts';
@@ -8,7 +10,7 @@ import { Warnings } from './Warnings.tsx';
 
 export function SkillList({ owner, skills }: { owner: Owner; skills: Loading<Skill[]> }): ReactNode {
   const [{ can }, isOrg] = [useMe(), owner.source === 'organisation'];
-  const { data: unread } = useApi<{ problems: string[] }>(isOrg ? `${owner.path}?limit=1` : undefined);
+  const { problems, unused } = useApi<{ problems?: string[]; unused?: string[] }>(`${owner.path}?limit=1`).data ?? {};
   const isOwned = ({ source }: Skill): number => Number(source === owner.source);
   return (
     <Page
@@ -20,7 +22,19 @@ export function SkillList({ owner, skills }: { owner: Owner; skills: Loading<Ski
       }
     >
       {(isOrg || can('skills.own')) && <SkillUpload path={owner.path} />}
-      <Warnings title={t('Some skills on the server cannot be read. Tell the operator.')} lines={unread?.problems} />
+      <Warnings title={t('Some skills on the server cannot be read. Tell the operator.')} lines={problems} />
+      {unused?.map((name) => (
+        <Alert
+          key={name}
+          type="warning"
+          showIcon
+          title={t(
+            'Your skill {{name}} is not in use: a shared skill has its name, or you lack a tool or permission that it needs.',
+            { name },
+          )}
+          action={<DeleteSkill size="small" path={owner.path} name={name} />}
+        />
+      ))}
       <DataTable<Skill>
         from={{ ...skills, data: skills.data?.toSorted((a, b) => isOwned(b) - isOwned(a)) }}
         rowKey="name"

@@ -1,7 +1,6 @@
-import { ArrowLeftOutlined } from '@ant-design/icons';
-import { Button } from 'antd';
-import { ActionButton, Badge, Empty, Loaded, Page, api, type Loading } from 'ffai-agent/sdk/ui';
+import { BackLink, Badge, Empty, Loaded, Page, type Loading } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
+import { DeleteSkill } from './DeleteSkill.tsx';
 import { SOURCES, type Owner, type Skill } from './skill.ts';
 import { SkillText } from './SkillText.tsx';
 import { t } from './text.ts';
@@ -18,26 +17,10 @@ interface Props {
 export function SkillPage({ owner, skills, name, leave }: Props): ReactNode {
   const [skill, path] = [skills.data?.find((other) => other.name === name), `${owner.path}/${encodeURIComponent(name)}`];
   const isOwned = skill?.source === owner.source;
-  const actions = (
-    <>
-      <Button href={owner.home} icon={<ArrowLeftOutlined aria-hidden />}>
-        {t('All skills')}
-      </Button>
-      {isOwned && (
-        <ActionButton
-          danger
-          confirm={t('Delete the skill {{name}}?', { name })}
-          consequence={t('All its versions are deleted for good. A hook that judges by it will fail.')}
-          done={t('Deleted')}
-          run={() => api.request('DELETE', path).then(leave)}
-        >
-          {t('Delete')}
-        </ActionButton>
-      )}
-    </>
-  );
+  const actions = isOwned && <DeleteSkill path={owner.path} name={name} leave={leave} />;
   return (
     <Page title={skill?.name ?? t('Skills')} description={skill?.description} actions={actions}>
+      <BackLink href={owner.home}>{t('All skills')}</BackLink>
       <Loaded from={skills}>
         {() =>
           skill ? (

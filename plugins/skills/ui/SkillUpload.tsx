@@ -1,6 +1,5 @@
-import { UploadOutlined } from '@ant-design/icons';
-import { Alert, Button, Upload } from 'antd';
-import { api, explain, reloadAll } from 'ffai-agent/sdk/ui';
+import { Alert } from 'antd';
+import { DropZone, api, explain, reloadAll } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from './text.ts';
 import { Warnings } from './Warnings.tsx';
@@ -30,14 +29,12 @@ export function SkillUpload({ path }: { path: string }): ReactNode {
   const title = saved && t('{{name}} is saved as version {{version}}.', { ...saved });
   return (
     <div className="stack">
-      <Upload.Dragger hasControlInside showUploadList={false} beforeUpload={(file) => (void send(file), Upload.LIST_IGNORE)}>
-        <div className="stack">
-          <Button className="centred" loading={isBusy} icon={<UploadOutlined aria-hidden />}>
-            {t('Upload a skill')}
-          </Button>
-          <span className="muted">{t('Or drop a SKILL.md or a zip here. One with the same name becomes the next version.')}</span>
-        </div>
-      </Upload.Dragger>
+      <DropZone
+        verb={t('Upload a skill')}
+        note={t('Or drop a SKILL.md or a zip here. One with the same name becomes the next version.')}
+        isBusy={isBusy}
+        take={([file]) => void send(file!)}
+      />
       {problem && <Alert type="error" showIcon title={problem} />}
       {title &&
         (saved.warnings.length > 0 ? (

@@ -1,7 +1,7 @@
 import { CheckOutlined } from '@ant-design/icons';
 import { Badge, DataTable, Empty, Section, useApi, type Tone } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
-import { placeOf, profileOf } from './data.ts';
+import { placeOf } from './data.ts';
 import { t } from './text.ts';
 
 interface Finding {
@@ -25,7 +25,7 @@ export function Scan({ base }: { base: string }): ReactNode {
   return (
     <Section title={t('Scan')} description={t('Credentials that are in plain text, missing, weak or unused.')}>
       <DataTable<Finding>
-        from={{ ...scan, data: scan.data?.findings.filter(({ kind, secret }) => kind !== 'unused' || !profileOf(secret)) }}
+        from={{ ...scan, data: scan.data?.findings }}
         rowKey={(finding) => `${finding.kind} ${whereOf(finding)}`}
         empty={<Empty icon={<CheckOutlined />} title={t('Nothing was found')} />}
         columns={[

@@ -1,6 +1,6 @@
 import { DeleteOutlined, EditOutlined, LockOutlined, PlusOutlined } from '@ant-design/icons';
 import { Button, Space } from 'antd';
-import { CopyButton, DataTable, Empty, IconButton, formatTime, useAction, useAll, useClient } from 'ffai-agent/sdk/ui';
+import { ACTIONS, CopyButton, DataTable, Empty, IconButton, formatTime, useAction, useAll, useClient } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { usersOf, type Secret } from './data.ts';
 import { SecretDialog } from './SecretDialog.tsx';
@@ -55,8 +55,7 @@ export function SecretList({ base, isOperator }: { base: string; isOperator?: bo
           { title: t('Used by'), render: (_, secret) => <span className="plain-text">{usersOf(secret) || '–'}</span> },
           { title: t('Last changed'), responsive: ['md'], render: (_, { updatedAt }) => formatTime(updatedAt) },
           {
-            title: <span className="unseen">{t('Actions')}</span>,
-            align: 'right',
+            ...ACTIONS,
             render: (_, secret) => (
               <Space size={0}>
                 <IconButton

@@ -1,7 +1,7 @@
 import { Alert, Modal } from 'antd';
-import { SaveForm, reloadAll, useClient } from 'ffai-agent/sdk/ui';
+import { SaveForm, ShownOnce, reloadAll, useClient } from 'ffai-agent/sdk/ui';
 import { useRef, useState, type ReactNode } from 'react';
-import { EmailField, NameField, ShownOnce } from '../parts.tsx';
+import { EmailField, NameField } from '../parts.tsx';
 import { t } from '../text.ts';
 
 type Values = Record<'org' | 'name' | 'email', string>;

@@ -1,20 +1,21 @@
 import { BankOutlined, PlusOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
 import {
+  ACTIONS,
   Badge,
   DataTable,
   Empty,
   FormDialog,
   Page,
   download,
-  operatorApi,
   formatTime,
+  operatorApi,
   useAction,
   useAll,
   useClient,
 } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { ACTIONS, NameField, RowMenu } from '../parts.tsx';
+import { NameField, RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
 import { AdminDialog } from './AdminDialog.tsx';
 

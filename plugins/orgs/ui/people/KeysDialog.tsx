@@ -1,11 +1,20 @@
 import { KeyOutlined } from '@ant-design/icons';
 import { Button, Modal } from 'antd';
-import { ActionButton, DataTable, Empty, api, formatTime, useAll, useMe } from 'ffai-agent/sdk/ui';
+import {
+  ACTIONS,
+  ActionButton,
+  DataTable,
+  Empty,
+  NewKeyDialog,
+  ShownOnce,
+  api,
+  formatTime,
+  useAll,
+  useMe,
+} from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { ACTIONS, ShownOnce } from '../parts.tsx';
 import { t } from '../text.ts';
 import type { Member } from './data.ts';
-import { NewKeyDialog } from './NewKeyDialog.tsx';
 
 interface Key {
   id: string;
@@ -23,7 +32,7 @@ export function KeysDialog({ owner, close }: { owner: Member; close(): void }): 
   const isService = owner.kind === 'service';
   const make = isService && (
     <Button type="primary" onClick={() => setMaking(true)}>
-      {t('Make a key')}
+      {t('New key')}
     </Button>
   );
   return (
@@ -36,7 +45,7 @@ export function KeysDialog({ owner, close }: { owner: Member; close(): void }): 
       onCancel={close}
     >
       <div className="stack">
-        {made && <ShownOnce title={t('API key')} text={made} note={t('Copy the key now. It is not shown again.')} />}
+        {made && <ShownOnce title={t('API key')} text={made} />}
         <DataTable<Key>
           from={keys}
           rowKey="id"
@@ -55,13 +64,18 @@ export function KeysDialog({ owner, close }: { owner: Member; close(): void }): 
                 </>
               ),
             },
-            { title: t('Last used'), render: (_, { lastUsedAt: at }) => (at ? formatTime(at) : t('Never')) },
-            { title: t('Expires'), responsive: ['sm'], render: (_, { expiresAt: at }) => (at ? formatTime(at) : t('Never')) },
+            { title: t('Last used'), render: (_, { lastUsedAt: at }) => (at ? formatTime(at) : t('Not yet')) },
+            {
+              title: t('Expires'),
+              responsive: ['sm'],
+              render: (_, { expiresAt: at }) => (at ? formatTime(at) : t('It does not expire')),
+            },
             {
               ...ACTIONS,
               render: (_, { id }) => (
                 <ActionButton
                   size="small"
+                  danger
                   run={() => api.request('DELETE', `${path}/${id}`).then(() => setMade(undefined))}
                   confirm={t('Revoke this key?')}
                   consequence={t('Whatever uses it stops working at once.')}
@@ -73,7 +87,7 @@ export function KeysDialog({ owner, close }: { owner: Member; close(): void }): 
           ]}
         />
       </div>
-      {isMaking && <NewKeyDialog owner={owner} made={setMade} close={() => setMaking(false)} />}
+      {isMaking && <NewKeyDialog owner={owner} onMade={setMade} close={() => setMaking(false)} />}
     </Modal>
   );
 }

@@ -1,6 +1,6 @@
-import { Badge, DataTable, api, useAction, useMe, type Loading, type Tone } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, api, useAction, useMe, type Loading, type Tone } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { ACTIONS, RowMenu } from '../parts.tsx';
+import { RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
 import { roleName, useDepartments, useHasRights, type Member } from './data.ts';
 import { KeysDialog } from './KeysDialog.tsx';

@@ -1,6 +1,6 @@
-import { PlusOutlined, SearchOutlined, TeamOutlined } from '@ant-design/icons';
-import { Button, Input, Select, Tabs } from 'antd';
-import { Empty, Page, useList, useMe, type PageProps } from 'ffai-agent/sdk/ui';
+import { PlusOutlined, TeamOutlined } from '@ant-design/icons';
+import { Button, Select, Tabs } from 'antd';
+import { Empty, Page, SearchBox, useList, useMe, type PageProps } from 'ffai-agent/sdk/ui';
 import { useEffect, useState, type ReactNode } from 'react';
 import { BY_LABEL } from '../parts.tsx';
 import { t } from '../text.ts';
@@ -31,16 +31,7 @@ export function Members({ rest, go }: PageProps): ReactNode {
   const list = (
     <div className="stack">
       <div className="row">
-        <Input
-          className="filter"
-          allowClear
-          maxLength={254}
-          prefix={<SearchOutlined aria-hidden />}
-          aria-label={t('Search by name or address')}
-          placeholder={t('Search by name or address')}
-          value={typed}
-          onChange={({ target }) => setTyped(target.value)}
-        />
+        <SearchBox label={t('Search by name or address')} value={typed} onChange={setTyped} />
         <Select
           className="orgs-filter"
           allowClear

@@ -1,8 +1,8 @@
 import { PlusOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { Badge, DataTable, Page, api, useAction, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, Page, api, useAction, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { ACTIONS, RowMenu } from '../parts.tsx';
+import { RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
 import { SCOPES, roleName, useHasRights, type Role } from './data.ts';
 import { RoleDialog } from './RoleDialog.tsx';

@@ -1,12 +1,24 @@
-import { ArrowLeftOutlined } from '@ant-design/icons';
 import { Alert, Form, Select } from 'antd';
-import { Badge, DataTable, Loaded, Page, SaveForm, Section, formatTime, useAll, useApi, useMe } from 'ffai-agent/sdk/ui';
+import {
+  BackLink,
+  Badge,
+  DataTable,
+  Loaded,
+  Page,
+  SaveForm,
+  Section,
+  formatTime,
+  useAll,
+  useApi,
+  useMe,
+  useMembersPath,
+} from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { BY_LABEL } from '../parts.tsx';
 import { useRoleOptions, type Member } from '../people/data.ts';
 import { t } from '../text.ts';
 import { useChange } from './change.tsx';
-import type { Details, Tool } from './data.ts';
+import { isFixed, type Details, type Tool } from './data.ts';
 import { EFFECTS, inWords } from './grants.ts';
 import { PluginSwitch, StateBadge } from './PluginSwitch.tsx';
 import { Settings } from './Settings.tsx';
@@ -34,9 +46,8 @@ function Health({
 }: {
   plugin: Details;
 }): ReactNode {
-  const { base, can } = useMe();
-  const setter = ['members.read', 'members.manage'].some(can) && setBy?.match(/^member:(.+)/)?.[1];
-  const name = useAll<Member>(setter ? `${base}/members?ids=${setter}` : undefined).data?.[0]?.name;
+  const [members, setter] = [useMembersPath(), setBy?.match(/^member:(.+)/)?.[1]];
+  const name = useAll<Member>(members && setter && `${members}?ids=${setter}`).data?.[0]?.name;
   const facts = [
     [
       t('Health'),
@@ -101,14 +112,12 @@ export function PluginPage({ id }: { id: string }): ReactNode {
         details.data && (
           <>
             <StateBadge plugin={details.data} />
-            {details.data.required ? <Badge>{t('Always on')}</Badge> : <PluginSwitch plugin={details.data} />}
+            {isFixed(details.data) ? <Badge>{t('Always on')}</Badge> : <PluginSwitch plugin={details.data} />}
           </>
         )
       }
     >
-      <a className="orgs-back" href="#/admin/plugins">
-        <ArrowLeftOutlined aria-hidden /> {t('All plugins')}
-      </a>
+      <BackLink href="#/admin/plugins">{t('All plugins')}</BackLink>
       <Loaded from={details}>
         {(plugin) => (
           <>
@@ -124,7 +133,7 @@ export function PluginPage({ id }: { id: string }): ReactNode {
               plugin.enabled && plugin.problem && <Alert type="error" showIcon title={plugin.problem} />
             )}
             {plugin.schema && <Settings plugin={plugin} schema={plugin.schema} />}
-            {!plugin.required && <Pilot key={plugin.pilotRoles.join()} plugin={plugin} />}
+            {!isFixed(plugin) && <Pilot key={plugin.pilotRoles.join()} plugin={plugin} />}
             {plugin.tools.length > 0 && (
               <Section title={t('Tools')}>
                 <DataTable<Tool> from={{ ...details, data: plugin.tools }} rowKey="name" empty={null} columns={TOOL_COLUMNS} />

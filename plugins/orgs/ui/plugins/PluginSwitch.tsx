@@ -3,7 +3,7 @@ import { Badge, useAction } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from '../text.ts';
 import { useChange } from './change.tsx';
-import { addressOf, type Plugin } from './data.ts';
+import { addressOf, isFixed, type Plugin } from './data.ts';
 
 /** Says what the switch alone does not. */
 export function StateBadge({ plugin: { enabled, problem, missingSecrets, pilotRoles } }: { plugin: Plugin }): ReactNode {
@@ -25,5 +25,5 @@ export function PluginSwitch({ plugin }: { plugin: Plugin }): ReactNode {
     void act(() => change({ enabled })).finally(() => setBusy(false));
   }
 
-  return !plugin.required && <Switch aria-label={plugin.id} checked={plugin.enabled} loading={isBusy} onChange={flip} />;
+  return !isFixed(plugin) && <Switch aria-label={plugin.id} checked={plugin.enabled} loading={isBusy} onChange={flip} />;
 }

@@ -1,9 +1,8 @@
-import { SearchOutlined } from '@ant-design/icons';
-import { Alert, Input } from 'antd';
-import { Empty, Loaded, Page, useAll, useApi, useMe, type PageProps } from 'ffai-agent/sdk/ui';
+import { Alert } from 'antd';
+import { Empty, Loaded, Page, SearchBox, useAll, useApi, useMe, type PageProps } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from '../text.ts';
-import { addressOf, type Plugin } from './data.ts';
+import { addressOf, isFixed, type Plugin } from './data.ts';
 import { PluginPage } from './PluginPage.tsx';
 import { PluginSwitch, StateBadge } from './PluginSwitch.tsx';
 
@@ -48,15 +47,7 @@ function List(): ReactNode {
           description={t('The operator can see why with "ffai plugin list".')}
         />
       )}
-      <Input
-        className="filter"
-        allowClear
-        prefix={<SearchOutlined aria-hidden />}
-        aria-label={t('Search')}
-        placeholder={t('Search')}
-        value={wanted}
-        onChange={({ target }) => setWanted(target.value)}
-      />
+      <SearchBox value={wanted} onChange={setWanted} />
       <Loaded from={plugins}>
         {(all) => {
           const found = all.filter(({ id, description }) =>
@@ -69,12 +60,12 @@ function List(): ReactNode {
               <Group
                 title={t('Optional')}
                 note={t('Switch one on for everyone, or open it to try it with some roles first.')}
-                plugins={found.filter(({ required }) => !required)}
+                plugins={found.filter((plugin) => !isFixed(plugin))}
               />
               <Group
                 title={t('Always on')}
                 note={t('The product needs these. Some have settings.')}
-                plugins={found.filter(({ required }) => required)}
+                plugins={found.filter(isFixed)}
               />
             </>
           );

@@ -1,6 +1,6 @@
 // A change to a plugin is previewed first, and confirmed if anyone would gain or lose something.
-import { Alert, App } from 'antd';
-import { Badge, api, formatNumber, useMe } from 'ffai-agent/sdk/ui';
+import { App } from 'antd';
+import { Badge, api, formatNumber, useMe, useMembersPath } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import type { Member } from '../people/data.ts';
 import { t } from '../text.ts';
@@ -61,18 +61,16 @@ function Effect({
 
 /** Resolves with whether the change was made. What is left out of it stays as it is. */
 export function useChange({ id, ...plugin }: Plugin): (change: Change) => Promise<boolean> {
-  const [{ base, can }, { modal, message }] = [useMe(), App.useApp()];
+  const [{ base }, listed, { modal, message }] = [useMe(), useMembersPath(), App.useApp()];
 
   return async (change) => {
     const body = { enabled: plugin.enabled, pilotRoles: plugin.pilotRoles, ...change };
     const [isEnding, isStarting] = [plugin.enabled && !body.enabled, !plugin.enabled && body.enabled];
     const groups = groupsIn(await api.request<Preview>('POST', `${base}/plugins/${id}/preview`, body));
-    const locksOut = id === 'web' && (isEnding || body.pilotRoles.length > 0);
 
-    if (groups.length > 0 || isEnding || locksOut) {
+    if (groups.length > 0 || isEnding) {
       const ids = [...new Set(groups.flatMap(({ members }) => members))].slice(0, 100).join();
-      const people =
-        ids && ['members.read', 'members.manage'].some(can) ? await api.all<Member>(`${base}/members?ids=${ids}`) : [];
+      const people = ids && listed ? await api.all<Member>(`${listed}?ids=${ids}`) : [];
       const [title, okText] = isEnding
         ? [t('Switch {{id}} off?', { id }), t('Switch off')]
         : isStarting
@@ -80,12 +78,6 @@ export function useChange({ id, ...plugin }: Plugin): (change: Change) => Promis
           : [t('Change {{id}}?', { id }), t('Confirm')];
       const content = (
         <div className="stack">
-          {locksOut && (
-            <Alert
-              type="error"
-              title={t('This web page is that plugin. Whoever loses it, you included, can get it back only through the API.')}
-            />
-          )}
           {groups.map((group, at) => (
             <Effect key={at} group={group} people={people} />
           ))}

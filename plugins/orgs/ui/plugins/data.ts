@@ -30,4 +30,7 @@ export interface Details extends Plugin {
   setAt?: string;
 }
 
+/** `web` serves these pages, so whoever switched it off here could not switch it on again. */
+export const isFixed = ({ id, required }: Plugin): boolean => required || id === 'web';
+
 export const addressOf = (id: string): string => `#/admin/plugins/${id}`;

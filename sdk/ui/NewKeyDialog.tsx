@@ -1,25 +1,34 @@
 import { Form, Input, Select } from 'antd';
-import { FormDialog, api, useAll, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
-import { t } from './text.ts';
+import { api, useAll, useMe } from './api.ts';
+import { FormDialog } from './forms.tsx';
+import { t } from './words.ts';
 
 const DAY_MS = 86_400_000;
-const LIVES = [
-  ...[7, 30, 90, 365].map((days) => ({ value: days, label: t('In {{days}} days', { days }) })),
-  { value: 0, label: t('Never') },
-];
 
-export function NewKey({ path, onMade, close }: { path: string; onMade(key: string): void; close(): void }): ReactNode {
-  const { base, member, can } = useMe();
+interface Props {
+  /** Whom the key acts as. */
+  owner: { id: string; permissions: readonly string[] };
+  onMade(key: string): void;
+  close(): void;
+}
+
+export function NewKeyDialog({ owner: { id, permissions }, onMade, close }: Props): ReactNode {
+  const { base, can } = useMe();
   const described = useAll<{ name: string; description?: string }>(can('roles.manage') ? `${base}/permissions` : undefined).data;
   const held =
-    described?.filter(({ name }) => can(name)) ?? member.permissions.filter((code) => code !== '*').map((name) => ({ name }));
-  const options = [{ name: 'chat', description: t('Your own sessions, with all their tools.') }, ...held];
+    described?.filter(({ name }) => permissions.includes('*') || permissions.includes(name)) ??
+    permissions.filter((code) => code !== '*').map((name) => ({ name }));
+  const options = [{ name: 'chat', description: t("Its owner's sessions, with all their tools.") }, ...held];
+  const lives = [
+    ...[7, 30, 90, 365].map((days) => ({ value: days, label: t('In {{days}} days', { days }) })),
+    { value: 0, label: t('It does not expire') },
+  ];
 
   async function save({ name, scopes, days }: { name: string; scopes: string[]; days: number }): Promise<void> {
     const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : undefined;
     const body = { name: name.trim(), scopes: scopes.length > 0 ? scopes : undefined, expiresAt };
-    onMade((await api.request<{ key: string }>('POST', path, body)).key);
+    onMade((await api.request<{ key: string }>('POST', `${base}/members/${id}/keys`, body)).key);
   }
 
   return (
@@ -34,10 +43,10 @@ export function NewKey({ path, onMade, close }: { path: string; onMade(key: stri
       <Form.Item name="name" label={t('Name')} rules={[{ required: true, whitespace: true }]}>
         <Input autoFocus maxLength={200} placeholder={t('What will use it')} />
       </Form.Item>
-      <Form.Item name="scopes" label={t('Scopes')} extra={t('With none, the key can do all that you may do.')}>
+      <Form.Item name="scopes" label={t('Scopes')} extra={t('With none, the key can do all that its owner may do.')}>
         <Select
           mode="multiple"
-          placeholder={t('All that you may do')}
+          placeholder={t('All that its owner may do')}
           options={options.map(({ name, ...rest }) => ({ value: name, label: name, ...rest }))}
           optionRender={({ data }) => (
             <>
@@ -48,7 +57,7 @@ export function NewKey({ path, onMade, close }: { path: string; onMade(key: stri
         />
       </Form.Item>
       <Form.Item name="days" label={t('Expires')}>
-        <Select options={LIVES} />
+        <Select options={lives} />
       </Form.Item>
     </FormDialog>
   );
