@@ -20,3 +20,5 @@ export * from './models.tsx';
 export * from './NewKeyDialog.tsx';
 export * from './SearchBox.tsx';
 export * from './ShownOnce.tsx';
+export * from './AddButton.tsx';
+export * from './roles.ts';

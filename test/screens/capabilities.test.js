@@ -142,6 +142,8 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
   });
 
   it("upload, read, restore and delete a skill, and show a member the organisation's", async () => {
+    const member = await lab.colleague();
+    await member.client.request('POST', '/api/me/skills', new Blob([skill('Mine.')]));
     const page = await open('/admin/skills');
     const upload = (...given) => page.locator('.page input[type=file]').setInputFiles(file(...given));
     page.expects(400);
@@ -167,7 +169,6 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
     await inDialog(page, 'Restore').click();
     await page.locator('strong', { hasText: 'receipts' }).waitFor();
 
-    const member = await lab.colleague();
     await lab.fetch('/skills', {
       method: 'POST',
       body: skill('Judge.', 'user-invocable: false\ndisable-model-invocation: true\n').replace('expenses', 'judge'),
@@ -180,6 +181,12 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
       ['my-skill', '/settings/my-skills/expenses', 'receipts'],
     );
     assert.equal(await theirs.button(/删\s?除/).count(), 0);
+    await theirs.go('/settings/my-skills');
+    await theirs.shows('您的技能 expenses 未生效');
+    await theirs.button('删除').click();
+    await inDialog(theirs, '删除').click();
+    await theirs.shows('已删除');
+    await assert.rejects(member.client.request('GET', '/api/me/skills/expenses'), { status: 404 });
 
     await page.button('Delete').click();
     await inDialog(page, 'Delete').click();
@@ -266,7 +273,7 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
     await page.looksRight('memory');
     const [download] = await Promise.all([page.waitForEvent('download'), link(page, 'Export').click()]);
     assert.match(readFileSync(await download.path(), 'utf8'), /## Autumn fair/);
-    await field(page, 'Search').fill('trade');
+    await field(page, 'Search names and descriptions').fill('trade');
     assert.equal(await page.locator('.memory').count(), 1);
     await page.locator('.memory').click();
     await link(page, 'Trips').click();
@@ -295,11 +302,12 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
   });
 
   it('connect by key and in the browser, and revoke', async () => {
+    const answers = ['error=access_denied', 'code=c'];
     peer.answerWith(({ url }, response) => {
       const asked = new URL(url, 'http://peer').searchParams;
       if (url.startsWith('/authorize')) {
         response.statusCode = 303;
-        response.setHeader('location', `${asked.get('redirect_uri')}?code=c&state=${asked.get('state')}`);
+        response.setHeader('location', `${asked.get('redirect_uri')}?${answers.shift()}&state=${asked.get('state')}`);
       }
       return { token_type: 'Bearer', access_token: 'an-access-token' };
     });
@@ -309,6 +317,8 @@ describeWith('Chromium', 'The screens of hooks, skills, knowledge, memory and co
     await page.button('Connect with a key').click();
     await field(page, 'API key').fill('plain-words-as-key');
     await inDialog(page, 'Connect').click();
+    await link(page, 'Sign in to connect').click();
+    await page.shows('Access was not granted');
     await link(page, 'Sign in to connect').click();
     await link(page, 'Sign in again').waitFor();
     assert.deepEqual(await connected(), ['office.key', 'office.login']);

@@ -125,6 +125,8 @@ describeWith('Chromium', 'The screens for models and their cost', () => {
     const { hasKey, models } = (await get('/profiles')).items.find(({ name }) => name === 'keyed');
     assert.deepEqual([hasKey, models], [true, { own: { window: 32_000, can: { tools: false } } }]);
     assert.equal((await get('/routing')).model, 'keyed/gpt-4o');
+    assert.deepEqual((await get('/secrets')).items[0].usedBy, [{ plugin: 'profiles', field: 'keyed' }]);
+    assert.ok(!(await get('/secret-scan')).findings.some(({ kind }) => kind === 'unused'));
     await page.button('Delete').click();
     await page.shows('It holds the default model');
     await submit(page, 'Delete');
@@ -146,7 +148,7 @@ describeWith('Chromium', 'The screens for models and their cost', () => {
     assert.deepEqual([allow, (await lab.session.say('Hi', { folder })).text], [{ regions: ['eu'] }, 'From eu/gpt-4o.']);
 
     await page.go('/admin/data-limits');
-    await choose(page, 'Regions', 'eu');
+    await choose(page, 'Only these regions', 'eu');
     await page.getByRole('row', { name: 'us us In another region' }).waitFor();
     await page.looksRight('limits');
     await Promise.all([page.waitForResponse('**/model-limits'), page.button('Save').click()]);
@@ -231,7 +233,10 @@ describeWith('Chromium', 'The screens for models and their cost', () => {
     await lab.session.say();
     await page.go('/admin/usage');
     await page.shows('10% of $10.00');
-    await page.getByRole('row', { name: email }).getByText('$1.00').waitFor();
+    await page
+      .getByRole('row', { name: `${name} ${email}` })
+      .getByText('$1.00')
+      .waitFor();
     await page.locator('.chart .recharts-bar-rectangle path').first().waitFor();
     await page.looksRight('usage');
     await page.getByText('Tool', { exact: true }).click();

@@ -97,6 +97,10 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
     await page.getByRole('switch', { name: 'notebook', checked: true }).waitFor();
     assert.deepEqual((await lab.admin('GET', '/plugins/notebook')).pilotRoles, ['admin']);
     await page.looksRight('plugin');
+    await page.go('/admin/plugins/web');
+    await page.shows('Always on');
+    await page.shows('Runtime');
+    assert.equal(await page.locator('.page').locator('[role=switch], form').count(), 0);
   });
 
   it('fills in a generated form, and follows its secret into the vault', async () => {
@@ -211,7 +215,7 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
     await fill(dialog(page), { Name: 'Billing sync' });
     await press(page, 'Add');
     await menu(page, 'Billing sync', 'API keys');
-    await page.button('Make a key').click();
+    await page.button('New key').click();
     await fill(dialog(page), { Name: 'Production' });
     await press(page, 'Create');
     const headers = { authorization: `Bearer ${await page.locator('.code pre').innerText()}` };
@@ -347,7 +351,7 @@ describeWith('Chromium', 'the screens for plugins, people, rules and secrets', (
       departments: '销售部',
       roles: '审计员',
       import: '选择 CSV 文件',
-      rules: '角色 member',
+      rules: '“成员”角色',
       'rules/why': '需确认',
       secrets: '强度低',
       org: '导出或删除',

@@ -102,6 +102,18 @@ describeWith('Chromium', 'The screens for getting in', () => {
       [config.provision, config.domains, config.clientSecret],
       [true, ['example.com'], 'secret://oidc.clientSecret'],
     );
+    const { org, member } = lab.member.caller;
+    await lab.sql("insert into identities (org, issuer, subject, member) values ($1, $2, 'old', $3)", [
+      org,
+      provider.url,
+      member,
+    ]);
+    await page.getByRole('combobox', { name: 'Member' }).click();
+    await page.locator('.ant-select-item-option').click();
+    await page.button('Unlink').click();
+    await confirm(page, 'Unlink');
+    await page.shows('Unlinked');
+    assert.deepEqual(await lab.sql('select 1 from identities where member = $1', [member]), []);
     await page.button('Switch off').click();
     await confirm(page, 'Switch off');
     await page.button('Set up single sign-on').waitFor();

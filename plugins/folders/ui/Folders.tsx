@@ -1,14 +1,23 @@
-import { FolderOutlined } from '@ant-design/icons';
+import { DeleteOutlined, EditOutlined, FolderOutlined, PlusOutlined } from '@ant-design/icons';
 import { Button, Space } from 'antd';
 import type { Folder } from 'ffai-agent/sdk';
-import { ACTIONS, ActionButton, Badge, DataTable, Empty, Page, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, Empty, IconButton, Page, api, useAction, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { FolderDialog } from './FolderDialog.tsx';
 import { t } from './text.ts';
 
 export function Folders(): ReactNode {
-  const path = `${useMe().base}/folders`;
+  const [path, act] = [`${useMe().base}/folders`, useAction()];
   const [folders, [editing, setEditing]] = [useAll<Folder>(path), useState<{ folder?: Folder }>()];
+  const remove = ({ id, name, allow }: Folder): void =>
+    void act(() => api.request('DELETE', `${path}/${id}`), {
+      confirm: t('Delete the folder {{name}}?', { name }),
+      consequence: allow
+        ? t('Its sessions stay, and lose its limits: their data can then go to any model of the organisation.')
+        : t('Its sessions stay.'),
+      verb: t('Delete'),
+      danger: true,
+    });
   return (
     <Page
       title={t('Shared folders')}
@@ -16,7 +25,7 @@ export function Folders(): ReactNode {
         'Every member has these folders for their own sessions. A folder can set the model, and limit where its data goes.',
       )}
       actions={
-        <Button type="primary" onClick={() => setEditing({})}>
+        <Button type="primary" icon={<PlusOutlined aria-hidden />} onClick={() => setEditing({})}>
           {t('Add a folder')}
         </Button>
       }
@@ -49,28 +58,17 @@ export function Folders(): ReactNode {
           {
             ...ACTIONS,
             render: (_, folder) => (
-              <Space>
-                <Button
-                  size="small"
-                  aria-label={t('Edit {{name}}', { name: folder.name })}
+              <Space size={0}>
+                <IconButton
+                  label={t('Edit {{name}}', { name: folder.name })}
+                  icon={<EditOutlined aria-hidden />}
                   onClick={() => setEditing({ folder })}
-                >
-                  {t('Edit')}
-                </Button>
-                <ActionButton
-                  size="small"
-                  danger
-                  aria-label={t('Delete {{name}}', { name: folder.name })}
-                  confirm={t('Delete the folder {{name}}?', { name: folder.name })}
-                  consequence={
-                    folder.allow
-                      ? t('Its sessions stay, and lose its limits: their data can then go to any model of the organisation.')
-                      : t('Its sessions stay.')
-                  }
-                  run={() => api.request('DELETE', `${path}/${folder.id}`)}
-                >
-                  {t('Delete')}
-                </ActionButton>
+                />
+                <IconButton
+                  label={t('Delete {{name}}', { name: folder.name })}
+                  icon={<DeleteOutlined aria-hidden />}
+                  onClick={() => remove(folder)}
+                />
               </Space>
             ),
           },

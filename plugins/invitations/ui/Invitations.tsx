@@ -1,8 +1,20 @@
 import { MailOutlined } from '@ant-design/icons';
 import { Modal, type TableColumnsType } from 'antd';
-import { ACTIONS, ActionButton, DataTable, Empty, Page, Section, api, formatTime, useAll, useMe } from 'ffai-agent/sdk/ui';
+import {
+  ACTIONS,
+  ActionButton,
+  DataTable,
+  Empty,
+  Page,
+  Section,
+  api,
+  formatTime,
+  roleName,
+  useAll,
+  useMe,
+} from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { InviteForm, roleName } from './InviteForm.tsx';
+import { InviteForm } from './InviteForm.tsx';
 import { Sent, useOutcomes, type Outcome } from './Sent.tsx';
 import { t } from './text.ts';
 

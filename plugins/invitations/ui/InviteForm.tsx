@@ -1,19 +1,11 @@
 import { Form, Input, Select } from 'antd';
-import { SaveForm, api, explain, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { SaveForm, api, explain, roleName, useAll, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { peopleIn } from './addresses.ts';
 import type { Outcome } from './Sent.tsx';
 import { t } from './text.ts';
 
 const MOST = 100;
-const ROLES = new Map([
-  ['member', t('Member')],
-  ['admin', t('Admin')],
-  ['auditor', t('Auditor')],
-]);
-
-export const roleName = (role: string): string => ROLES.get(role) ?? role;
-
 export function InviteForm({ report }: { report(outcome: Outcome): void }): ReactNode {
   const { base, member, can } = useMe();
   const [form] = Form.useForm<{ addresses: string; role: string }>();

@@ -9,10 +9,7 @@ export function TrySearch(): ReactNode {
   const search = async (question: object): Promise<void> =>
     setFound(await api.request('POST', `${base}/knowledge/search`, question));
   return (
-    <Section
-      title={t('Try a search')}
-      description={t('See the passages that the agent would find for you. It matches words, not meanings.')}
-    >
+    <Section title={t('Try a search')} description={t('See the passages that the agent would find for you.')}>
       <SaveForm<{ query: string }> verb={t('Search')} done="" save={search}>
         <Form.Item
           name="query"

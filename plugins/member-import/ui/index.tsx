@@ -39,7 +39,7 @@ function Import(): ReactNode {
   const mayApply = report && !report.applied && report.errors.length === 0 && report.added.length + report.changed.length > 0;
   return (
     <Page
-      title={t('Import')}
+      title={t('Import members')}
       description={t('Add and change members from a CSV file. You see what would change before anything does.')}
       actions={<Button onClick={() => download('members.csv', 'text/csv', TEMPLATE)}>{t('Download a template')}</Button>}
     >

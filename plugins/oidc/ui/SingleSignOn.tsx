@@ -3,6 +3,7 @@ import { ActionButton, Code, Failure, Loaded, Page, Section, Waiting, api, useAp
 import type { ReactNode } from 'react';
 import { ProviderForm, type Config } from './ProviderForm.tsx';
 import { t } from './text.ts';
+import { Unlink } from './Unlink.tsx';
 
 export function SingleSignOn(): ReactNode {
   const { base, org } = useMe();
@@ -57,6 +58,7 @@ export function SingleSignOn(): ReactNode {
           )}
         </Loaded>
       </Section>
+      <Unlink />
     </Page>
   );
 }

@@ -1,4 +1,4 @@
-import { ApiOutlined } from '@ant-design/icons';
+import { ApiOutlined, PlusOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
 import { Badge, DataTable, Empty, Page, useApi, useMe, type PageProps } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
@@ -33,7 +33,7 @@ export function Models({ rest, go }: PageProps): ReactNode {
           title={t('Models')}
           description={t('A profile is one endpoint of a provider, with its key and region. Members choose among its models.')}
           actions={
-            <Button type="primary" onClick={() => setEditing({})}>
+            <Button type="primary" icon={<PlusOutlined aria-hidden />} onClick={() => setEditing({})}>
               {t('Add a profile')}
             </Button>
           }
@@ -51,7 +51,9 @@ export function Models({ rest, go }: PageProps): ReactNode {
                 title: t('Profile'),
                 render: (_, { name, ofOperator }) => (
                   <span className="row">
-                    <a href={`#/admin/models/${name}`}>{name}</a>
+                    <a className="plain-text" href={`#/admin/models/${name}`}>
+                      {name}
+                    </a>
                     {usual?.startsWith(`${name}/`) && <Badge tone="accent">{t('Default')}</Badge>}
                     {ofOperator && <Badge>{t("The operator's")}</Badge>}
                   </span>

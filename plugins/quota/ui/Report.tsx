@@ -12,8 +12,8 @@ export function Report({ path, groups }: { path: string; groups: Group[] }): Rea
 
   // While a year is being typed, the field holds days such as 0020-05-01.
   const field = (end: keyof typeof range, label: string): ReactNode => (
-    <label className="row">
-      <span className="muted">{label}</span>
+    <label className="stack" style={{ gap: 2 }}>
+      <span className="muted small">{label}</span>
       <Input
         type="date"
         style={{ width: 150 }}

@@ -1,5 +1,5 @@
-import { DeleteOutlined, EditOutlined, LockOutlined, PlusOutlined } from '@ant-design/icons';
-import { Button, Space } from 'antd';
+import { DeleteOutlined, EditOutlined, LockOutlined } from '@ant-design/icons';
+import { Space } from 'antd';
 import { ACTIONS, CopyButton, DataTable, Empty, IconButton, formatTime, useAction, useAll, useClient } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { usersOf, type Secret } from './data.ts';
@@ -8,7 +8,7 @@ import { t } from './text.ts';
 
 export function SecretList({ base, isOperator }: { base: string; isOperator?: boolean }): ReactNode {
   const [client, act, secrets] = [useClient(), useAction(), useAll<Secret>(`${base}/secrets`)];
-  const [editing, setEditing] = useState<{ name?: string }>();
+  const [editing, setEditing] = useState<Secret>();
 
   function remove({ name }: Secret): void {
     const path = `${base}/secrets/${name}`;
@@ -26,12 +26,7 @@ export function SecretList({ base, isOperator }: { base: string; isOperator?: bo
   }
 
   return (
-    <div className="stack">
-      <div>
-        <Button type="primary" icon={<PlusOutlined aria-hidden />} onClick={() => setEditing({})}>
-          {t('Add a secret')}
-        </Button>
-      </div>
+    <>
       <DataTable<Secret>
         from={secrets}
         rowKey="name"
@@ -74,6 +69,6 @@ export function SecretList({ base, isOperator }: { base: string; isOperator?: bo
         ]}
       />
       {editing && <SecretDialog base={base} name={editing.name} isOperator={isOperator} close={() => setEditing(undefined)} />}
-    </div>
+    </>
   );
 }

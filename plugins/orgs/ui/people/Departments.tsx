@@ -1,9 +1,10 @@
 import { ApartmentOutlined, PlusOutlined } from '@ant-design/icons';
-import { Button } from 'antd';
-import { DataTable, Empty, Page, api, useAction, useMe } from 'ffai-agent/sdk/ui';
+import { Button, Form, Select } from 'antd';
+import { ACTIONS, DataTable, Empty, FormDialog, Page, api, useAction, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
+import { BY_LABEL, NameField, RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
-import { useDepartments, type Department } from './data.ts';
+import { departmentOptions, useDepartments, type Department } from './data.ts';
 
 /** A larger tree starts folded. */
 const MOST_UNFOLDED = 200;

@@ -1,9 +1,9 @@
 import { Form, Input, Select } from 'antd';
-import { FormDialog, api, useMe } from 'ffai-agent/sdk/ui';
+import { FormDialog, api, roleName, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { BY_LABEL, EmailField, LocaleFields, NameField } from '../parts.tsx';
 import { t } from '../text.ts';
-import { departmentOptions, roleName, useDepartments, useRoleOptions, type Member } from './data.ts';
+import { departmentOptions, useDepartments, useRoleOptions, type Member } from './data.ts';
 
 export function MemberDialog({ kind, member, close }: { kind: Member['kind']; member?: Member; close(): void }): ReactNode {
   const [{ base, member: me }, roles, departments] = [useMe(), useRoleOptions(), useDepartments().data];

@@ -1,8 +1,8 @@
-import { ACTIONS, Badge, DataTable, api, useAction, useMe, type Loading, type Tone } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, api, roleName, useAction, useMe, type Loading, type Tone } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
-import { roleName, useDepartments, useHasRights, type Member } from './data.ts';
+import { useDepartments, useHasRights, type Member } from './data.ts';
 import { KeysDialog } from './KeysDialog.tsx';
 import { MemberDialog } from './MemberDialog.tsx';
 

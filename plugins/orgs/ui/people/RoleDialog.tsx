@@ -1,8 +1,8 @@
 import { Checkbox, Form, Input, Select } from 'antd';
-import { FormDialog, Loaded, api, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { FormDialog, Loaded, api, roleName, useAll, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { t } from '../text.ts';
-import { SCOPES, roleName, useHasRights, type Permission, type Role, type Scope } from './data.ts';
+import { SCOPES, useHasRights, type Permission, type Role, type Scope } from './data.ts';
 
 function Permissions({
   all,

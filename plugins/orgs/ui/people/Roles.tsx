@@ -1,10 +1,10 @@
 import { PlusOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { ACTIONS, Badge, DataTable, Page, api, useAction, useAll, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, Badge, DataTable, Page, api, roleName, useAction, useAll, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
-import { SCOPES, roleName, useHasRights, type Role } from './data.ts';
+import { SCOPES, useHasRights, type Role } from './data.ts';
 import { RoleDialog } from './RoleDialog.tsx';
 
 const BLANK: Role = { name: '', permissions: [], dataScope: 'own', groups: [], builtIn: false };

@@ -1,5 +1,5 @@
 import type { Me } from 'ffai-agent/sdk/client';
-import { locale, useAll, useMe, type Loading } from 'ffai-agent/sdk/ui';
+import { locale, roleName, useAll, useMe, type Loading } from 'ffai-agent/sdk/ui';
 import { useMemo } from 'react';
 import { t } from '../text.ts';
 
@@ -54,14 +54,6 @@ export const SCOPES: Record<Scope, string> = {
   department_and_below: t('Their department and those below it'),
   organisation: t('The whole organisation'),
 };
-
-const BUILT_IN = new Map([
-  ['admin', t('Admin')],
-  ['member', t('Member')],
-  ['auditor', t('Auditor')],
-]);
-
-export const roleName = (name: string): string => BUILT_IN.get(name) ?? name;
 
 /** Whether the member who is signed in has all of these rights themselves. */
 export function useHasRights(): (rights: Pick<Role, 'permissions' | 'dataScope'>) => boolean {
