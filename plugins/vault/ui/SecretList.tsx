@@ -1,6 +1,6 @@
-import { DeleteOutlined, EditOutlined, LockOutlined, PlusOutlined } from '@ant-design/icons';
-import { Button, Space } from 'antd';
-import { CopyButton, DataTable, Empty, IconButton, formatTime, useAction, useAll, useClient } from 'ffai-agent/sdk/ui';
+import { DeleteOutlined, EditOutlined, LockOutlined } from '@ant-design/icons';
+import { Space } from 'antd';
+import { ACTIONS, CopyButton, DataTable, Empty, IconButton, formatTime, useAction, useAll, useClient } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { usersOf, type Secret } from './data.ts';
 import { SecretDialog } from './SecretDialog.tsx';
@@ -8,7 +8,7 @@ import { t } from './text.ts';
 
 export function SecretList({ base, isOperator }: { base: string; isOperator?: boolean }): ReactNode {
   const [client, act, secrets] = [useClient(), useAction(), useAll<Secret>(`${base}/secrets`)];
-  const [editing, setEditing] = useState<{ name?: string }>();
+  const [editing, setEditing] = useState<Secret>();
 
   function remove({ name }: Secret): void {
     const path = `${base}/secrets/${name}`;
@@ -26,12 +26,7 @@ export function SecretList({ base, isOperator }: { base: string; isOperator?: bo
   }
 
   return (
-    <div className="stack">
-      <div>
-        <Button type="primary" icon={<PlusOutlined aria-hidden />} onClick={() => setEditing({})}>
-          {t('Add a secret')}
-        </Button>
-      </div>
+    <>
       <DataTable<Secret>
         from={secrets}
         rowKey="name"
@@ -55,8 +50,7 @@ export function SecretList({ base, isOperator }: { base: string; isOperator?: bo
           { title: t('Used by'), render: (_, secret) => <span className="plain-text">{usersOf(secret) || '–'}</span> },
           { title: t('Last changed'), responsive: ['md'], render: (_, { updatedAt }) => formatTime(updatedAt) },
           {
-            title: <span className="unseen">{t('Actions')}</span>,
-            align: 'right',
+            ...ACTIONS,
             render: (_, secret) => (
               <Space size={0}>
                 <IconButton
@@ -75,6 +69,6 @@ export function SecretList({ base, isOperator }: { base: string; isOperator?: bo
         ]}
       />
       {editing && <SecretDialog base={base} name={editing.name} isOperator={isOperator} close={() => setEditing(undefined)} />}
-    </div>
+    </>
   );
 }

@@ -1,8 +1,8 @@
 import { ApartmentOutlined, PlusOutlined } from '@ant-design/icons';
 import { Button, Form, Select } from 'antd';
-import { DataTable, Empty, FormDialog, Page, api, useAction, useMe } from 'ffai-agent/sdk/ui';
+import { ACTIONS, DataTable, Empty, FormDialog, Page, api, useAction, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
-import { ACTIONS, BY_LABEL, NameField, RowMenu } from '../parts.tsx';
+import { BY_LABEL, NameField, RowMenu } from '../parts.tsx';
 import { t } from '../text.ts';
 import { departmentOptions, useDepartments, type Department } from './data.ts';
 
