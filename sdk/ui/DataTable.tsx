@@ -1,9 +1,9 @@
-import { SearchOutlined } from '@ant-design/icons';
-import { Input, Table, type TableColumnsType, type TableProps } from 'antd';
+import { Table, type TableColumnsType, type TableProps } from 'antd';
 import { useState, type ReactNode } from 'react';
 import { ActionButton } from './actions.tsx';
 import type { Loading } from './api.ts';
 import { Empty, Loaded } from './layout.tsx';
+import { SearchBox } from './SearchBox.tsx';
 import { t } from './words.ts';
 
 interface Props<Row> extends Pick<TableProps<Row>, 'rowKey' | 'expandable' | 'rowSelection'> {
@@ -26,17 +26,7 @@ export function DataTable<Row extends object>({ from, empty, textOf, ...table }:
           empty
         ) : (
           <div className="stack">
-            {textOf && (
-              <Input
-                className="filter"
-                allowClear
-                prefix={<SearchOutlined aria-hidden />}
-                aria-label={t('Search')}
-                placeholder={t('Search')}
-                value={wanted}
-                onChange={({ target }) => setWanted(target.value)}
-              />
-            )}
+            {textOf && <SearchBox value={wanted} onChange={setWanted} />}
             <div className="data-table" tabIndex={0}>
               <Table<Row>
                 size="middle"
