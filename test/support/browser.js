@@ -6,7 +6,8 @@ import axe from 'axe-core';
 import { chromium as browsers } from 'playwright-core';
 import { chromium } from './needs.js';
 
-export const launch = () => browsers.launch({ executablePath: chromium, args: ['--disable-background-networking'] });
+export const launch = () =>
+  browsers.launch({ executablePath: chromium, args: ['--disable-background-networking', '--disable-gpu'] });
 
 /** What axe-core rates as serious or critical. */
 export async function assertAccessible(page) {
@@ -15,7 +16,7 @@ export async function assertAccessible(page) {
       .getAnimations()
       .every(({ effect, playState }) => playState !== 'running' || effect.getTiming().iterations === Infinity),
   );
-  await page.evaluate(axe.source);
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => axe.run({ resultTypes: ['violations'] }));
   const found = violations
     .filter(({ impact }) => ['serious', 'critical'].includes(impact))

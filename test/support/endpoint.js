@@ -36,7 +36,7 @@ export async function startEndpoint() {
   const endpoint = { requests: [], steps: [], otherwise: says('Done.') };
   const server = createServer(async (request, response) => {
     const body = await json(request).catch(() => undefined);
-    if (!body) return;
+    if (!body) return response.writeHead(404).end();
     endpoint.requests.push({ ...body, headers: request.headers, url: request.url });
     try {
       checkChat(body);
