@@ -21,3 +21,9 @@ export const definePlugin = <Uses extends keyof Services = never>(factory: Facto
 /** Goes on with a value at once if it is there, so that a warm snapshot costs no promise and no timer. */
 export const andThen = <T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> =>
   value instanceof Promise ? value.then(next) : next(value);
+
+/** Each route also as `NAMEOwn`, for where the same handlers serve an organisation's things and a member's own. */
+export const withOwn = (routes: NonNullable<Handlers['routes']>): NonNullable<Handlers['routes']> => ({
+  ...routes,
+  ...Object.fromEntries(Object.entries(routes).map(([name, handler]) => [`${name}Own`, handler])),
+});

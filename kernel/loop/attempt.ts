@@ -1,5 +1,5 @@
 // One call to a provider: made, charged and described for the audit, however it ends.
-import { ModelError, estimateTokens, tokensIn } from '../../sdk/index.ts';
+import { describeTools, ModelError, estimateTokens, tokensIn } from '../../sdk/index.ts';
 import type { Block, CallContext, JsonObject, Model, ModelCall, ModelReply } from '../../sdk/index.ts';
 import type { Embedder, Points, Prompt, Provider, Route, RouteQuery, Usage } from '../../sdk/index.ts';
 import { within } from '../deadline.ts';
@@ -35,8 +35,7 @@ export const isModelError = (error: unknown): error is ModelError => error insta
 
 /** For a call that was cut short, or whose provider reports nothing. Unknown is not zero. */
 export function estimate({ system, messages, tools }: Prompt, said: Block[] = [], calls: readonly ModelCall[] = []): Usage {
-  const offered = tools.map(({ name, description, input }) => name + description + JSON.stringify(input)).join();
-  const input = messages.reduce((tokens, message) => tokens + tokensIn(message), estimateTokens(system + offered));
+  const input = messages.reduce((tokens, message) => tokens + tokensIn(message), estimateTokens(system + describeTools(tools)));
   return {
     ...NO_USAGE,
     input,

@@ -1,4 +1,4 @@
-import { definePlugin, estimateTokens, isMembers, memoise } from 'ffai-agent/sdk';
+import { describeTools, definePlugin, estimateTokens, isMembers, memoise } from 'ffai-agent/sdk';
 import type { CatalogTool, Compaction, Context, Conversation, Rights, Route, ToolDefinition } from 'ffai-agent/sdk';
 import { dateIn } from './dates.ts';
 import { shownOf } from './exposure.ts';
@@ -18,9 +18,7 @@ const NO_TOOLS: readonly CatalogTool[] = [];
 const offered = ({ can }: Route, tools: readonly CatalogTool[]): readonly CatalogTool[] =>
   can.tools ? shownOf(tools) : NO_TOOLS;
 
-const tokensOfTools = memoise((tools: readonly ToolDefinition[]) =>
-  estimateTokens(tools.map(({ name, description, input }) => name + description + JSON.stringify(input)).join()),
-);
+const tokensOfTools = memoise((tools: readonly ToolDefinition[]) => estimateTokens(describeTools(tools)));
 
 export default definePlugin<'contributions' | 'settings' | 'models' | 'hooks' | 'turns' | 'journal'>((used) => {
   const { contributions, settings, models, hooks, turns, journal } = used;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { Problem, definePlugin, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
+import { withOwn, Problem, definePlugin, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
 import type { Folder, Handlers, RouteRequest, Store, Where } from 'ffai-agent/sdk';
 import { Folders, type FolderRow } from './entities.ts';
 
@@ -92,8 +92,7 @@ export default definePlugin<'database' | 'snapshots' | 'audit' | 'sessions' | 't
         },
       },
       routes: {
-        ...routes,
-        ...Object.fromEntries(Object.entries(routes).map(([name, handler]) => [`${name}Own`, handler])),
+        ...withOwn(routes),
         async move(request) {
           const { id } = await sessions.get(request.caller, request.params.id!);
           await turns.move(request.caller, id, (await request.body<{ folder: string | null }>()).folder ?? undefined);

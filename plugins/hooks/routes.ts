@@ -1,5 +1,5 @@
 import { hash, randomBytes, randomUUID } from 'node:crypto';
-import { Problem, isProblem, messageOf, notFound, pageByName, schemas, validatorFor } from 'ffai-agent/sdk';
+import { withOwn, Problem, isProblem, messageOf, notFound, pageByName, schemas, validatorFor } from 'ffai-agent/sdk';
 import type { Handlers, HookPayload, MemberPrincipal, RouteRequest } from 'ffai-agent/sdk';
 import { Hooks, type Definition, type HookRow } from './entities.ts';
 import { labelOf, runnerFor, type Used } from './forms.ts';
@@ -145,7 +145,7 @@ export function hookRoutes(used: Used, runs: RunLog): Handlers['routes'] {
       return { applies: true, ...outcome, ms: Math.round(performance.now() - startedAt) };
     },
   };
-  return { ...routes, ...Object.fromEntries(Object.entries(routes).map(([name, handler]) => [`${name}Own`, handler])) };
+  return withOwn(routes);
 }
 
 const SAMPLES: Record<string, object> = {

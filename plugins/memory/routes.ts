@@ -1,4 +1,4 @@
-import { pageByName, type Handlers, type RouteRequest } from 'ffai-agent/sdk';
+import { withOwn, pageByName, type Handlers, type RouteRequest } from 'ffai-agent/sdk';
 import { whose, type Whose } from './entities.ts';
 import { shown, type Draft, type Keeper, type Used } from './keeper.ts';
 import { redactorOf } from './secrets.ts';
@@ -45,8 +45,7 @@ export function memoryRoutes(used: Used, keeper: Keeper): Handlers['routes'] {
   };
 
   return {
-    ...routes,
-    ...Object.fromEntries(Object.entries(routes).map(([name, handler]) => [`${name}Own`, handler])),
+    ...withOwn(routes),
     getInstructions: async (request) => redacted(request, { text: await keeper.instructions(request.org.id) }),
     async putInstructions(request) {
       const text = (await request.body<{ text: string }>()).text.trim();

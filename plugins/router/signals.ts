@@ -1,5 +1,13 @@
 // What can be told about a request without asking anyone.
-import { estimateTokens, promptTokensOf, tokensIn, type FileBlock, type Message, type RouteQuery } from 'ffai-agent/sdk';
+import {
+  isMembers,
+  estimateTokens,
+  promptTokensOf,
+  tokensIn,
+  type FileBlock,
+  type Message,
+  type RouteQuery,
+} from 'ffai-agent/sdk';
 import type { Preference, Rule } from './entities.ts';
 
 const LIGHT_TOKENS = 40;
@@ -28,20 +36,19 @@ export interface Signals {
 
 const callsTools = ({ content }: Message): boolean => content.some(({ type }) => type === 'tool_use');
 const isWork = ({ content }: Message): boolean => content.some(({ type }) => type === 'tool_use' || type === 'file');
-const isSaid = ({ role, kind, content }: Message): boolean => role === 'user' && !kind && content[0]?.type !== 'tool_result';
 
 export function signalsOf(
   { purpose, task, channel, session, messages, from }: RouteQuery,
   preference: Preference | undefined,
 ): Signals {
   const [before, own] = [messages.slice(Math.max(0, from - RECENT), from), messages.slice(from)];
-  const latest = messages.findLast((other) => other.model || other.kind === 'reset' || isSaid(other));
+  const latest = messages.findLast((other) => other.model || other.kind === 'reset' || isMembers(other));
   const working = latest && callsTools(latest) ? latest.model : undefined;
-  const message = working ? messages.findLast(isSaid) : own.find(isSaid);
+  const message = working ? messages.findLast(isMembers) : own.find(isMembers);
   const text = message?.content.find((block) => block.type === 'text')?.text ?? '';
   const files = message?.content.filter((block) => block.type === 'file') ?? [];
   const last = before.findLast(({ model }) => model);
-  const lastTurn = before.slice(Math.max(0, before.findLastIndex(isSaid)));
+  const lastTurn = before.slice(Math.max(0, before.findLastIndex(isMembers)));
   // A few words that follow work with tools or files usually go on with that work.
   const isShort =
     text !== '' && text.length <= 4 * LIGHT_TOKENS && estimateTokens(text) <= LIGHT_TOKENS && !/\n|^\//.test(text.trim());

@@ -1,4 +1,4 @@
-import { Problem, notFound, pageByName, type Handlers, type ParsedSkill, type RouteRequest } from 'ffai-agent/sdk';
+import { withOwn, Problem, notFound, pageByName, type Handlers, type ParsedSkill, type RouteRequest } from 'ffai-agent/sdk';
 import { Files, Versions, type Version } from './entities.ts';
 import type { Held, Library, Used } from './library.ts';
 
@@ -131,5 +131,5 @@ export function skillRoutes(
       });
     },
   };
-  return { ...routes, ...Object.fromEntries(Object.entries(routes).map(([name, handler]) => [`${name}Own`, handler])) };
+  return withOwn(routes);
 }

@@ -6,6 +6,15 @@ import { t } from './words.ts';
 
 const DAY_MS = 86_400_000;
 
+export interface KeyItem {
+  id: string;
+  name: string | null;
+  scopes: string[] | null;
+  createdAt: string;
+  expiresAt: string | null;
+  lastUsedAt: string | null;
+}
+
 interface Props {
   /** Whom the key acts as. */
   owner: { id: string; permissions: readonly string[] };

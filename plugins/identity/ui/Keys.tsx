@@ -13,28 +13,20 @@ import {
   formatTime,
   useAll,
   useMe,
+  type KeyItem,
 } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from './text.ts';
 
-interface Key {
-  id: string;
-  name: string | null;
-  scopes: string[] | null;
-  createdAt: string;
-  expiresAt: string | null;
-  lastUsedAt: string | null;
-}
-
-const nameOf = ({ name }: Key): string => name ?? t('Unnamed key');
+const nameOf = ({ name }: KeyItem): string => name ?? t('Unnamed key');
 
 export function Keys(): ReactNode {
   const { base, member } = useMe();
   const path = `${base}/members/${member.id}/keys`;
-  const keys = useAll<Key>(path);
+  const keys = useAll<KeyItem>(path);
   const [[isMaking, setMaking], [made, setMade]] = [useState(false), useState<string>()];
 
-  const columns: TableColumnsType<Key> = [
+  const columns: TableColumnsType<KeyItem> = [
     {
       title: t('Name'),
       render: (_, key) => (

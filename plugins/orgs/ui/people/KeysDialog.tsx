@@ -11,22 +11,15 @@ import {
   formatTime,
   useAll,
   useMe,
+  type KeyItem,
 } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from '../text.ts';
 import type { Member } from './data.ts';
 
-interface Key {
-  id: string;
-  name: string | null;
-  scopes: string[] | null;
-  expiresAt: string | null;
-  lastUsedAt: string | null;
-}
-
 export function KeysDialog({ owner, close }: { owner: Member; close(): void }): ReactNode {
   const path = `${useMe().base}/members/${owner.id}/keys`;
-  const keys = useAll<Key>(path);
+  const keys = useAll<KeyItem>(path);
   const [isMaking, setMaking] = useState(false);
   const [made, setMade] = useState<string>();
   const isService = owner.kind === 'service';
@@ -46,7 +39,7 @@ export function KeysDialog({ owner, close }: { owner: Member; close(): void }): 
     >
       <div className="stack">
         {made && <ShownOnce title={t('API key')} text={made} />}
-        <DataTable<Key>
+        <DataTable<KeyItem>
           from={keys}
           rowKey="id"
           empty={
