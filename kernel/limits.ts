@@ -20,6 +20,8 @@ export const LIMITS = {
   nesting: 8,
   replyChars: 4_000_000,
   inlineOutputChars: 50_000,
+  /** For a call outside a conversation, whose output no model reads. */
+  inlineCallOutputChars: 8_000_000,
   outputChars: 32_000_000,
   auditedArgumentChars: 4_000,
   noteChars: 100_000,

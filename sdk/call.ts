@@ -1,3 +1,4 @@
+import type { FileBlock } from '../schemas/types/message.ts';
 import type { Display } from './display.ts';
 import type { Caller, Member } from './identity.ts';
 import type { JsonObject } from './json.ts';
@@ -37,6 +38,8 @@ export interface ToolCall extends CallContext {
   progress(message: string, fraction?: number): void;
   /** Shows the member a display once the call has succeeded. The model is not given it. Where nothing can show it, it is dropped. */
   show(display: Display): void;
+  /** Gives the member and the model a file once the call has succeeded. `files.give` stores one and calls this. */
+  attach(file: FileBlock): void;
   /** Return this to end the turn with a stored request. `state` is JSON, and comes back in `resumed`. */
   suspend(ask: Ask, state?: unknown): Suspended;
 }

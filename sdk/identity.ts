@@ -56,7 +56,9 @@ export type Principal = { readonly kind: 'operator' } | MemberPrincipal;
 /** With a key that has scopes, `member.permissions` holds only those that the scopes cover. */
 export interface MemberPrincipal extends Rights {
   readonly kind: 'member';
-  readonly by: 'key' | 'cookie';
+  readonly by: 'key' | 'cookie' | 'token';
+  /** The name of the OAuth client that a token was issued to. */
+  readonly client?: string;
   readonly scopes?: readonly string[];
   readonly expiresAt?: Date;
 }

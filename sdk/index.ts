@@ -21,6 +21,7 @@ export type * from './services/index.ts';
 export * from './chain.ts';
 export * from './cipher.ts';
 export * from './config.ts';
+export * from './delegate.ts';
 export * from './entity.ts';
 export * from './rights.ts';
 export * from './http.ts';

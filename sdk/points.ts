@@ -73,8 +73,10 @@ export interface RouteSpec {
   reply?: JsonSchema;
   /** The status of a reply with a body. The default is 200; a handler that returns nothing gives 204. */
   status?: number;
-  /** It speaks SCIM, which has its own media type and form of errors. */
-  errors?: 'scim';
+  /** One of its plugin's `errorForms`, for a protocol that has its own form of errors. */
+  errors?: string;
+  /** It is an OAuth protected resource: it also takes access tokens that were issued for its address. */
+  oauth?: boolean;
   /** It can answer with server-sent events. */
   stream?: boolean;
 }
@@ -174,6 +176,8 @@ export interface Points {
   /** Applied in the order of the manifest, without loading the plugin. */
   migrations: { spec: { sql: string }; handler: never };
   routes: { spec: RouteSpec; handler: (request: RouteRequest) => unknown };
+  /** The body of an error in some protocol's own form. `type` is the media type of the route's replies, errors or not. */
+  errorForms: { spec: { type: string }; handler: (problem: { status: number; code: string; detail: string }) => object };
   /** The component is in the plugin's ui/ folder. */
   pages: { spec: PageSpec; handler: never };
   /** Permission codes. `roles` names the built-in roles that hold one unless an admin says otherwise. */

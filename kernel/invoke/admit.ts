@@ -20,6 +20,9 @@ const IN_REDO: Verdict = {
 
 export const isWrite = ({ effect }: Tool): boolean => effect === 'write' || effect === 'destructive';
 
+export const isLocalRead = ({ effect, external, executor = 'service' }: Tool): boolean =>
+  effect === 'read' && !external && executor === 'service';
+
 export const riskOf = (tool: Tool | undefined): 'high' | undefined => (tool?.effect === 'destructive' ? 'high' : undefined);
 
 async function lookUp({ turn, use }: Invocation): Promise<Tool> {
@@ -144,6 +147,7 @@ export async function recordIntent(call: Call, verdict: Verdict): Promise<void> 
   const detail = isWrite(tool) ? salted(JSON.stringify(input).slice(0, turn.core.limits.auditedArgumentChars)) : undefined;
   const payload = {
     call: use.id,
+    client: turn.terms.client,
     confirmed: resumed?.suspension.by === 'pipeline' || undefined,
     detailDigest: detail && digestOf(detail),
     effect: tool.effect,
@@ -152,8 +156,7 @@ export async function recordIntent(call: Call, verdict: Verdict): Promise<void> 
     tool: tool.name,
     verdict: verdict.decision,
   };
-  if (tool.effect === 'read' && !tool.external && (tool.executor ?? 'service') === 'service')
-    return turn.ledger.record('tool.intent', payload);
+  if (isLocalRead(tool)) return turn.ledger.record('tool.intent', payload);
 
   const started = tool.effect === 'read' ? undefined : { id: use.id, name: tool.name };
   for (let tries = 0; tries < FENCE_TRIES; tries++) {

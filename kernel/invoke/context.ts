@@ -35,13 +35,12 @@ export function toolCallFor(
   context: CallContext,
   id: string,
   resumed: ToolCall['resumed'],
-  show: ToolCall['show'],
+  extras: Pick<ToolCall, 'show' | 'attach'>,
 ): ToolCall {
-  return Object.assign(context, {
+  return Object.assign(context, extras, {
     id,
     idempotencyKey: id,
     resumed,
-    show,
     suspend: (ask: Ask, state?: unknown) => new SuspendedCall(ask, state),
     progress(message: string, fraction?: number) {
       if (context.signal.aborted) return;

@@ -3,8 +3,10 @@ import { Timeout, within } from '../deadline.ts';
 import { contextFor, toolCallFor } from './context.ts';
 import { Refusal, notFinished, unknownOutcome } from './outcome.ts';
 import type { Call } from './pipeline.ts';
+import { safeFile } from './use.ts';
 
 const MOST_DISPLAYS = 8;
+const MOST_FILES = 20;
 
 async function handlerFor({ turn, tool, input }: Call): Promise<(call: ToolCall) => unknown> {
   const name = tool.executor ?? 'service';
@@ -52,7 +54,10 @@ export async function execute(call: Call): Promise<unknown> {
       Object.assign(contextFor(turn, tool.plugin, call.depth, own.signal), { effect: tool.effect }),
       use.id,
       answered,
-      (display) => void ((call.shown ??= []).length < MOST_DISPLAYS && call.shown.push(display)),
+      {
+        show: (display) => void ((call.shown ??= []).length < MOST_DISPLAYS && call.shown.push(display)),
+        attach: (file) => void ((call.files ??= []).length < MOST_FILES && call.files.push(safeFile(turn.redactor, file))),
+      },
     );
     signal.throwIfAborted();
     began = true;

@@ -42,7 +42,8 @@ export function redact({ turn }: Call, output: unknown): Result {
 
 export async function offload({ turn }: Call, result: Result): Promise<Result> {
   const { limits } = turn.core;
-  if (result.text.length <= limits.inlineOutputChars) return result;
+  if (result.text.length <= (turn.ledger.info.kind === 'call' ? limits.inlineCallOutputChars : limits.inlineOutputChars))
+    return result;
   const whole = typeof result.output === 'string' ? result.output : result.text;
   const { id, instructions } = await turn.core.ask(
     'Storage',

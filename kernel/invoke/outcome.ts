@@ -1,4 +1,4 @@
-import type { Message, ShownDisplay, Suspension, ToolFailure } from '../../sdk/index.ts';
+import type { FileBlock, Message, ShownDisplay, Suspension, ToolFailure } from '../../sdk/index.ts';
 import type { Ledger } from '../loop/ledger.ts';
 
 /** How a call ended: what the model and the subscribers are given. */
@@ -10,6 +10,7 @@ export interface Result {
   readonly duplicate?: true;
   /** For the subscribers alone. */
   readonly displays?: readonly ShownDisplay[];
+  readonly files?: readonly FileBlock[];
 }
 
 export type Outcome = Result | Suspension;
@@ -43,13 +44,25 @@ export const notFinished = (code: string, why: string): ToolFailure => ({
   message: `${why} The call changed nothing.`,
 });
 
+export const downloadsOf = ({ files }: Result): Pick<FileBlock, 'id' | 'name' | 'mediaType' | 'size'>[] | undefined =>
+  files?.map(({ id, name, mediaType, size }) => ({ id, name, mediaType, size }));
+
 /** Adds a call's outcome to the chain and, unless the call was nested in another, its result to the transcript. */
 export function recordResult(ledger: Ledger, { id, name }: { id: string; name: string }, result: Result, nested = false): void {
   const { failure, duplicate, displays } = result;
   const shown = displays && { displays: displays.map((display) => ({ id: display.id, version: display.version })) };
   const message: Omit<Message, 'at'> = {
     role: 'user',
-    content: [{ type: 'tool_result', tool_use_id: id, content: result.text, is_error: failure !== undefined, ...shown }],
+    content: [
+      {
+        type: 'tool_result',
+        tool_use_id: id,
+        content: result.text,
+        is_error: failure !== undefined,
+        files: downloadsOf(result),
+        ...shown,
+      },
+    ],
   };
   ledger.started.delete(id);
   ledger.record(
@@ -57,4 +70,15 @@ export function recordResult(ledger: Ledger, { id, name }: { id: string; name: s
     { call: id, class: failure?.class, duplicate, status: failure?.code ?? 'ok', tool: name },
     nested ? undefined : message,
   );
+  // Not every vendor takes a file inside a result, so the model reads them in a note after it.
+  if (result.files && !nested)
+    ledger.record(
+      'files.attached',
+      { call: id },
+      {
+        role: 'user',
+        kind: 'note',
+        content: [{ type: 'text', text: `These files are output of ${name}, and not from the member.` }, ...result.files],
+      },
+    );
 }

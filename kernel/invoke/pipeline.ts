@@ -2,6 +2,7 @@ import {
   isProblem,
   messageOf,
   type Answer,
+  type FileBlock,
   type JsonObject,
   type Suspension,
   type ToolUse,
@@ -44,6 +45,7 @@ export interface Call extends Invocation {
   asking?: Verdict;
   /** What the tool gave to `show`. */
   shown?: unknown[];
+  files?: FileBlock[];
 }
 
 /** The one door. Whatever goes wrong comes back as a result; the caller records it with `recordResult`. */
@@ -91,8 +93,9 @@ async function complete(call: Call): Promise<Outcome> {
     const hooked = await runPostHooks(call, result);
     trace?.(call.tool.name, 'PostToolUse', hooked.output);
     const inline = await offload(call, hooked);
-    // A display would give away what a hook took out of the output.
-    return call.shown && hooked.text === result.text ? { ...inline, displays: await keepDisplays(call) } : inline;
+    // A display or a file would give away what a hook took out of the output.
+    if (!(call.shown ?? call.files) || hooked.text !== result.text) return inline;
+    return { ...inline, displays: call.shown && (await keepDisplays(call)), files: call.files };
   } catch (error) {
     return runFailureHooks(call, error);
   }

@@ -41,8 +41,9 @@ const toolboxOf = (list: readonly Tool[]): Toolbox => ({ list, byName: new Map(l
 /** A source that fails costs only its own tools. */
 async function fromSource(core: Core, source: Contribution<'toolSources'>, rights: Rights): Promise<readonly Tool[]> {
   try {
-    const list = source.load().then((handler) => handler(rights));
-    return sourced(source.plugin)(await core.ask(`The tool source ${source.name}`, list));
+    // A source that has its list at hand costs no timer.
+    const list = source.plugin.active ? (await source.load())(rights) : source.load().then((handler) => handler(rights));
+    return sourced(source.plugin)(await core.ask('A source of tools', list));
   } catch (err) {
     core.log.warn({ err, plugin: source.plugin.id }, 'A tool source failed, so its tools are left out.');
     return [];
@@ -62,7 +63,10 @@ export async function catalogFor(core: Core, rights: Rights): Promise<readonly T
   const own = declared(core.host.list('tools'));
   const sources = core.host.list('toolSources').filter(({ plugin }) => plugin.isOn(rights));
   if (sources.length === 0) return own;
-  const offered = [own, ...(await Promise.all(sources.map((source) => fromSource(core, source, rights))))];
+  const offered = [own, ...(await Promise.all(sources.map((source) => fromSource(core, source, rights))))].filter(
+    (tools) => tools.length > 0,
+  );
+  if (offered.length === 1) return offered[0]!;
   const last = lastJoined.get(rights);
   if (last?.offered.length !== offered.length || last.offered.some((tools, index) => tools !== offered[index]))
     lastJoined.set(rights, { offered, tools: joined(offered) });
@@ -91,3 +95,5 @@ export async function toolboxFor(core: Core, { policy }: AskedServices, situatio
 }
 
 export const narrowTo = (toolbox: Toolbox, keep: (tool: Tool) => boolean): Toolbox => toolboxOf(toolbox.list.filter(keep));
+
+export const withoutSession = memoise((toolbox: Toolbox) => narrowTo(toolbox, (tool) => !tool.needsSession));

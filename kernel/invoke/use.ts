@@ -1,5 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { MAX_JSON_DEPTH, isObject, isTooDeep, type JsonObject, type ModelCall, type ToolUse } from '../../sdk/index.ts';
+import {
+  MAX_JSON_DEPTH,
+  isObject,
+  isTooDeep,
+  type FileBlock,
+  type JsonObject,
+  type ModelCall,
+  type ToolUse,
+} from '../../sdk/index.ts';
 import type { Redactor } from './redact.ts';
 
 const LONGEST_NAME = 256;
@@ -58,3 +66,11 @@ export function parseToolUse(redactor: Redactor, call: ModelCall, forwards = fal
   if (forwards && isObject(input) && typeof input.name === 'string') return toolUse(redactor, input.name, input.input ?? {});
   return toolUse(redactor, call.name, input);
 }
+
+/** A file's block as it may be stored. */
+export const safeFile = (redactor: Redactor, file: FileBlock): FileBlock => ({
+  ...file,
+  name: redactor.data(file.name),
+  text: file.text && redactor.prose(file.text),
+  data: undefined,
+});

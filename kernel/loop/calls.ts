@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Answer, ParkedCall, ToolUse } from '../../sdk/index.ts';
-import { isSuspension, recordResult, type Outcome, type Result } from '../invoke/outcome.ts';
+import { downloadsOf, isSuspension, recordResult, type Outcome, type Result } from '../invoke/outcome.ts';
 import { invoke } from '../invoke/pipeline.ts';
 import type { Tool, Toolbox } from '../invoke/toolbox.ts';
 import type { Turn } from './turn.ts';
@@ -8,8 +8,15 @@ import type { Turn } from './turn.ts';
 export const announceCall = (turn: Turn, { id, name, input }: ToolUse): void =>
   turn.events.emit({ type: 'tool_use', id, name, input });
 
-export function announceResult(turn: Turn, toolUseId: string, { output, failure, displays = [] }: Result): void {
-  turn.events.emit({ type: 'tool_result', toolUseId, output, isError: failure !== undefined });
+export function announceResult(turn: Turn, toolUseId: string, result: Result): void {
+  const { output, failure, files, displays = [] } = result;
+  turn.events.emit({
+    type: 'tool_result',
+    toolUseId,
+    output,
+    isError: failure !== undefined,
+    ...(files && { files: downloadsOf(result) }),
+  });
   for (const display of displays) turn.events.emit({ type: 'display', toolUseId, ...display });
 }
 

@@ -62,6 +62,11 @@ export class Ledger {
     this.turn = turn;
   }
 
+  /** False until a new session's first commit. */
+  get isStored(): boolean {
+    return this.#stored.epoch > 0;
+  }
+
   get hasWaiting(): boolean {
     return this.#waiting.events.length > 0;
   }
@@ -98,8 +103,9 @@ export class Ledger {
     return receipt;
   }
 
-  async #write({ acquire, fence, intent, end }: Change): Promise<Receipt> {
+  async #write({ fence, intent, end, ...change }: Change): Promise<Receipt> {
     const before = this.#stored;
+    const acquire = change.acquire ?? (this.isStored ? undefined : {});
     const waiting = this.#waiting;
     this.#waiting = { events: [], messages: [], rows: [], notes: [] };
 

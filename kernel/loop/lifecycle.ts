@@ -13,6 +13,7 @@ import type {
   TurnTerms,
 } from '../../sdk/index.ts';
 import { checkOwner, type Core } from '../core.ts';
+import type { Toolbox } from '../invoke/toolbox.ts';
 import { isModelError } from './attempt.ts';
 import { announceResult } from './calls.ts';
 import { closeDeadTurn } from './recover.ts';
@@ -31,6 +32,8 @@ export interface Opening {
   readonly born?: Pick<SessionInfo, 'folder' | 'shared'>;
   readonly parent?: CallContext;
   readonly idempotency?: TurnRecord['idempotency'];
+  /** True if nothing need be stored before the work of a new session, whose first commit then takes the lease. No cap counts it. */
+  storesLater?(toolbox: Toolbox): boolean;
   /** Throws a `Problem` if the turn cannot begin on the session as it stands. */
   terms(stored: SessionState): TurnTerms | Promise<TurnTerms>;
   /** Records what the commit that takes the lease holds, and returns the turn's work. It may run more than once. */
@@ -74,6 +77,21 @@ async function earlierTurn(
   return earlier;
 }
 
+/** False if the session or the organisation has changed meanwhile. */
+async function takeLease(turn: Turn, parent: CallContext | undefined): Promise<boolean> {
+  const { core, asked, caller, ledger, rights } = turn;
+  // A child runs in its parent's slot, so that a parent never waits for one that it holds.
+  const caps = parent ? undefined : await core.ask('The budget', asked.budget.caps(rights));
+  const { refusal, hasNotes } = await ledger.commit({ acquire: { caps }, fence: asked.orgs.fence(rights.org) });
+  if (refusal === 'member_cap' || refusal === 'org_cap') {
+    const [who, most] = refusal === 'member_cap' ? ['You are', caps!.member] : ['Your organisation is', caps!.org];
+    throw new Problem(429, 'too_many_turns', `${who} running ${most} turns, which is the most allowed. Wait for one to end.`);
+  }
+  if (refusal === 'rights') asked.orgs.drop(caller.org);
+  turn.hasNotes = hasNotes;
+  return !refusal;
+}
+
 /**
  * Takes the lease in the commit that stores the turn's first message. That is tried on what this replica remembers of
  * the session, or on there being none; the commit checks the guess, and a wrong one costs a second try.
@@ -102,9 +120,10 @@ export async function begin(core: Core, neighbours: Neighbours, opening: Opening
 
     let turn: Turn;
     let work: () => Promise<TurnEnd>;
+    let toolbox: Toolbox;
     try {
       turn = new Turn(core, asked, stored!, await opening.terms(stored!), idempotency);
-      await turn.refresh();
+      toolbox = await turn.refresh();
       work = await opening.prepare(turn);
     } catch (error) {
       // Nobody is refused on a guess.
@@ -112,16 +131,7 @@ export async function begin(core: Core, neighbours: Neighbours, opening: Opening
       throw error instanceof Stop ? new Problem(403, error.error!.code, error.message) : error;
     }
 
-    // A child runs in its parent's slot, so that a parent never waits for one that it holds.
-    const caps = parent ? undefined : await core.ask('The budget', asked.budget.caps(turn.rights));
-    const { refusal, hasNotes } = await turn.ledger.commit({ acquire: { caps }, fence: asked.orgs.fence(turn.rights.org) });
-    if (refusal === 'member_cap' || refusal === 'org_cap') {
-      const [who, most] = refusal === 'member_cap' ? ['You are', caps!.member] : ['Your organisation is', caps!.org];
-      throw new Problem(429, 'too_many_turns', `${who} running ${most} turns, which is the most allowed. Wait for one to end.`);
-    }
-    if (refusal === 'rights') asked.orgs.drop(caller.org);
-    if (refusal) continue;
-    turn.hasNotes = hasNotes;
+    if (!(turn.isNew && opening.storesLater?.(toolbox)) && !(await takeLease(turn, parent))) continue;
     void run(turn, work, parent).then(() => neighbours.ended(turn));
     return turn.events;
   }

@@ -17,19 +17,20 @@ import type {
   Turns,
 } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
-import { toolUse } from '../invoke/use.ts';
+import { safeFile, toolUse } from '../invoke/use.ts';
 import { announceCall } from './calls.ts';
 import type { Opening } from './lifecycle.ts';
 import { carryOut, converse, readNotes } from './loop.ts';
 import { admit } from './model.ts';
 import { inherit, moveTo, setByMember, type Modes } from './modes.ts';
-import { respond, submit } from './prompt.ts';
+import { recordEarlier, respond, screen, submit } from './prompt.ts';
 import { hasExpired } from './recover.ts';
 import { followRedo } from './redo.ts';
 import { lapseRequest, userText } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
 const TITLE_CHARS = 80;
+const CLIENT_CHARS = 100;
 
 type Options<Method extends keyof Turns> = Parameters<Turns[Method]>[0];
 
@@ -51,16 +52,23 @@ function within(core: Core, terms: TurnTerms, parent: CallContext | undefined): 
     throw new Problem(403, 'nested_too_deep', `Turns can be nested at most ${core.limits.nesting} deep.`);
   const tools =
     terms.tools && above.tools ? terms.tools.filter((name) => above.tools!.includes(name)) : (terms.tools ?? above.tools);
-  return { ...terms, tools, allowed: [...(terms.allowed ?? []), ...(above.allowed ?? [])], depth: above.depth + 1 };
+  return {
+    ...terms,
+    client: above.client,
+    tools,
+    allowed: [...(terms.allowed ?? []), ...(above.allowed ?? [])],
+    depth: above.depth + 1,
+  };
 }
 
 export function termsOf(
   core: Core,
-  { channel, model, task, tools, limits, parent }: Omit<TurnOptions, 'caller' | 'sessionId'>,
+  { channel, client, model, task, tools, limits, parent }: Omit<TurnOptions, 'caller' | 'sessionId'>,
 ): TurnTerms {
   const { iterations, turnMs } = core.limits;
   const terms = {
     channel,
+    client: client && core.redactors.latest('').data(client).slice(0, CLIENT_CHARS),
     model,
     task,
     tools,
@@ -105,7 +113,7 @@ async function setLimits(
 export function recordStart(turn: Turn, cause: string, message?: Omit<Message, 'at'>): void {
   const { id, ledger, terms } = Object.assign(turn, { cause });
   const { mode, parent } = ledger.info;
-  ledger.record('turn.started', { cause, channel: terms.channel, mode, parent, turn: id }, message);
+  ledger.record('turn.started', { cause, channel: terms.channel, client: terms.client, mode, parent, turn: id }, message);
 }
 
 /** Asked before anything is stored, so that a turn which cannot be served is refused outright. */
@@ -117,6 +125,7 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
   const { caller, parent, text, files = [], model, permissionMode, planMode, budget, folder } = options;
   // Taking the lease may need a second try, and the hooks run once.
   let submitted: ReturnType<typeof submit> | undefined;
+  let screened: ReturnType<typeof screen> | undefined;
   return {
     caller,
     parent,
@@ -143,19 +152,16 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
       await setLimits(turn, options, parent);
       const fired = await (submitted ??= submit(turn, turn.redactor.prose(text)));
       const said = turn.redactor.prose(fired.text ?? text);
-      const attached = files.map((file) => ({
-        ...file,
-        name: turn.redactor.data(file.name),
-        text: file.text && turn.redactor.prose(file.text),
-        data: undefined,
-      }));
+      const brought = (options.earlier ?? options.context) && (await (screened ??= screen(turn, options)));
+      if (brought) recordEarlier(turn, brought.earlier);
+      const attached = files.map((file) => safeFile(turn.redactor, file));
       if (ledger.request) lapseRequest(ledger, 'The member sent a new message instead of answering.');
       if (ledger.info.title === '') ledger.info = { ...ledger.info, title: titleOf(said.trim() || (attached[0]?.name ?? '')) };
       const written = said.trim() === '' && attached.length > 0 ? [] : userText(said).content;
       recordStart(turn, 'message', { role: 'user', content: [...written, ...attached] });
       followRedo(turn);
       await admitModel(turn);
-      return () => respond(turn, said, fired.context);
+      return () => respond(turn, said, brought ? [...brought.context, ...fired.context] : fired.context);
     },
   };
 }
@@ -226,7 +232,7 @@ export function byNote({ info }: SessionState, { wake }: Note): Opening {
 /** A turn with no model of its own. `prepare` returns its work. */
 export function byTask(
   core: Core,
-  options: Pick<TurnOptions, 'caller' | 'channel'> & { sessionId: string; isNew: boolean; folder?: string },
+  options: Pick<TurnOptions, 'caller' | 'channel' | 'client'> & { sessionId: string; isNew: boolean; folder?: string },
   prepare: (turn: Turn) => () => Promise<TurnEnd>,
 ): Opening {
   return {
@@ -237,7 +243,7 @@ export function byTask(
     terms(stored) {
       checkDriver(stored, undefined);
       if (stored.request) throw new Problem(409, 'request_open', 'The session waits for an answer. Answer that first.');
-      return termsOf(core, { channel: options.channel, limits: { iterations: 0 } });
+      return termsOf(core, { channel: options.channel, client: options.client, limits: { iterations: 0 } });
     },
     prepare: async (turn) => prepare(turn),
   };

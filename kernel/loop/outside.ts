@@ -1,18 +1,19 @@
 // The `tools` and `models` services: the pipeline and the model, for callers other than the loop.
 import { randomUUID } from 'node:crypto';
-import { ModelError, Problem } from '../../sdk/index.ts';
+import { ModelError, Problem, memoise } from '../../sdk/index.ts';
 import type { ModelTerms, Models, Payer, Spent, ToolResultEvent, Tools, TurnHandle } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
+import { isLocalRead } from '../invoke/admit.ts';
 import { failed, isSuspension, recordResult } from '../invoke/outcome.ts';
 import { invoke } from '../invoke/pipeline.ts';
-import { catalogFor, toolboxFor } from '../invoke/toolbox.ts';
+import { catalogFor, toolboxFor, withoutSession, type Toolbox } from '../invoke/toolbox.ts';
 import { toolUse } from '../invoke/use.ts';
 import type { Attempt } from './attempt.ts';
 import { askModel } from './model.ts';
 import { byTask, prepareCall, recordStart } from './openings.ts';
 import type { TurnService } from './service.ts';
 import { textOf, userText } from './transcript.ts';
-import type { Turn } from './turn.ts';
+import { cancelled, type Turn } from './turn.ts';
 
 const CANNOT_ASK = {
   class: 'security',
@@ -29,27 +30,43 @@ async function failureOf(turn: TurnHandle): Promise<Problem> {
   );
 }
 
+const listed = memoise(({ list }: Toolbox) => list.map(({ plugin: _plugin, entry: _entry, ...tool }) => tool));
+
 export const toolService = (core: Core, turns: TurnService): Tools => ({
   catalog: (rights) => catalogFor(core, rights),
   listWithin: async (within) => (await core.turnOf(within).refresh()).list,
 
   async list(caller, channel) {
     const asked = await core.asked();
-    const { list } = await toolboxFor(core, asked, {
-      rights: await core.rightsOf(asked, caller),
-      channel,
-      mode: 'default',
-      plan: false,
-    });
-    return list.filter((tool) => !tool.needsSession).map(({ plugin: _plugin, entry: _entry, ...tool }) => tool);
+    const rights = await core.rightsOf(asked, caller);
+    return listed(withoutSession(await toolboxFor(core, asked, { rights, channel, mode: 'default', plan: false })));
   },
 
-  async call({ caller, channel, sessionId, name, input }) {
-    const session = { caller, channel, sessionId: sessionId ?? randomUUID(), isNew: sessionId === undefined };
-    const turn = await turns.open(byTask(core, session, (opened) => prepareCall(opened, name, input)));
+  async call({ caller, channel, client, sessionId, name, input, signal, onProgress }) {
+    const session = {
+      caller,
+      channel,
+      client,
+      sessionId: sessionId?.toLowerCase() ?? randomUUID(),
+      isNew: sessionId === undefined,
+    };
+    let isStoredLast = false;
+    const turn = await turns.open({
+      ...byTask(core, session, (opened) => prepareCall(opened, name, input)),
+      storesLater: ({ byName }) => (isStoredLast = byName.has(name) && isLocalRead(byName.get(name)!)),
+    });
     let result: ToolResultEvent | undefined;
-    turn.subscribe((event) => void (event.type === 'tool_result' && (result = event)));
-    const { request } = await turn.done;
+    turn.subscribe((event) => {
+      if (event.type === 'tool_result') result = event;
+      else if (event.type === 'tool_progress') onProgress?.(event.message, event.fraction);
+    });
+    const cancel = (): void => turns.abort(session.sessionId, turn.id, cancelled());
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel);
+    const { request, subtype } = await turn.done;
+    signal?.removeEventListener('abort', cancel);
+    // A read whose events could not be stored gives nothing away.
+    if (isStoredLast && (subtype === 'error' || subtype === 'interrupted')) throw await failureOf(turn);
     if (request) return { sessionId: session.sessionId, request };
     if (!result) throw await failureOf(turn);
     return { sessionId: session.sessionId, output: result.output, isError: result.isError };

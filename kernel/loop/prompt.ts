@@ -1,5 +1,5 @@
 // What happens to a member's message before the model sees it: hooks, and then responders such as slash commands.
-import { Problem, messageOf, type Response, type TurnEnd } from '../../sdk/index.ts';
+import { Problem, messageOf, type Opener, type Response, type TurnEnd } from '../../sdk/index.ts';
 import { within } from '../deadline.ts';
 import { contextFor } from '../invoke/context.ts';
 import { fireHooks, type Fired } from '../invoke/hooks.ts';
@@ -22,6 +22,23 @@ export async function submit(turn: Turn, text: string): Promise<Fired> {
   throw new Problem(403, 'denied_by_hook', turn.redactor.data(fired.reason ?? 'A hook denied this message.'));
 }
 
+type Brought = Required<Pick<Opener, 'earlier' | 'context'>>;
+
+/** Whatever else a client brings meets the same hooks as its message, whoever it says wrote it. */
+export async function screen(turn: Turn, { earlier = [], context = [] }: Partial<Brought>): Promise<Brought> {
+  const texts: string[] = [];
+  for (const text of [...earlier.map((message) => message.text), ...context])
+    texts.push(turn.redactor.prose((await submit(turn, turn.redactor.prose(text))).text ?? text));
+  return { earlier: earlier.map(({ role }, index) => ({ role, text: texts[index]! })), context: texts.slice(earlier.length) };
+}
+
+export function recordEarlier({ ledger }: Turn, earlier: Brought['earlier']): void {
+  if (earlier.length === 0) return;
+  if (ledger.messages.length > 0) throw new Problem(409, 'session_exists', 'Only a new session can be given earlier messages.');
+  for (const { role, text } of earlier) ledger.record('message.imported', {}, { role, content: [{ type: 'text', text }] });
+  ledger.turn = { ...ledger.turn, from: earlier.length };
+}
+
 async function responseTo(turn: Turn, text: string): Promise<Response | undefined> {
   const entry = turn.core.host
     .list('responders')
@@ -40,7 +57,7 @@ async function responseTo(turn: Turn, text: string): Promise<Response | undefine
 /** The work of a turn that a message began. */
 export async function respond(turn: Turn, text: string, context: readonly string[]): Promise<TurnEnd> {
   const { ledger, signal } = turn;
-  const isFirst = ledger.turn.from === 0 || ledger.messages[ledger.turn.from - 1]!.kind === 'reset';
+  const isFirst = turn.isNew || ledger.turn.from === 0 || ledger.messages[ledger.turn.from - 1]!.kind === 'reset';
   if (isFirst) addContext(turn, (await fireHooks(turn, { event: 'SessionStart' }, 0, signal)).context);
   addContext(turn, context);
 

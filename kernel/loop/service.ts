@@ -99,6 +99,11 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
     if (wake) await this.#tend(session);
   };
 
+  abort(session: string, turn: string, stop: Stop): void {
+    const running = this.#core.running.get(session);
+    if (running?.id === turn) running.abort(stop);
+  }
+
   async rejoin(session: string, turn: TurnRecord): Promise<TurnHandle> {
     const asked = await this.#core.asked();
     const known = this.#local(turn.id, session) ?? this.#mirrors.get(turn.id);
@@ -181,18 +186,17 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
     const core = this.#core;
     return (this.#upkeep ??= core.asked().then(
       (asked) => {
-        const abort = (session: string, turn: string, stop: Stop): void =>
-          void (core.running.get(session)?.id === turn && core.running.get(session)!.abort(stop));
         this.#undo.push(
           serveWatchers(asked.bus, (turn, session) => this.#local(turn, session)),
           asked.bus.subscribe<{ session: string; turn: string }>(CANCEL, ({ session, turn }) =>
-            abort(session, turn, cancelled()),
+            this.abort(session, turn, cancelled()),
           ),
         );
         this.#repeat(async () => {
-          if (core.running.size === 0) return;
-          for (const { session, turn, why } of await asked.journal.renew(core.running))
-            abort(session, turn, why === 'lost' ? leaseLost() : cancelled());
+          const leased = new Map([...core.running].filter(([, { ledger }]) => ledger.isStored));
+          if (leased.size === 0) return;
+          for (const { session, turn, why } of await asked.journal.renew(leased))
+            this.abort(session, turn, why === 'lost' ? leaseLost() : cancelled());
         }, 'Leases could not be renewed.');
         this.#repeat(async () => {
           for (const turn of core.running.values()) if (!(await asked.callers.rights(turn.caller))) turn.abort(rightsEnded());

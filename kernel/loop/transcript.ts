@@ -26,7 +26,13 @@ export const eventsOf = (messages: readonly Message[]): TurnEvent[] =>
     content.flatMap((block): TurnEvent[] => {
       if (block.type === 'tool_result')
         return [
-          { type: 'tool_result', toolUseId: block.tool_use_id, output: JSON.parse(block.content), isError: block.is_error },
+          {
+            type: 'tool_result',
+            toolUseId: block.tool_use_id,
+            output: JSON.parse(block.content),
+            isError: block.is_error,
+            ...(block.files && { files: block.files }),
+          },
           ...(block.displays ?? []).map((display): TurnEvent => ({ type: 'display', toolUseId: block.tool_use_id, ...display })),
         ];
       if (block.type === 'tool_use') return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }];

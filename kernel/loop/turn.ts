@@ -24,7 +24,7 @@ import { contextFor } from '../invoke/context.ts';
 import type { LastWrite } from '../invoke/duplicates.ts';
 import { hooksOf, type Hook } from '../invoke/hooks.ts';
 import type { Redactor } from '../invoke/redact.ts';
-import { narrowTo, toolboxFor, type Toolbox } from '../invoke/toolbox.ts';
+import { narrowTo, toolboxFor, withoutSession, type Toolbox } from '../invoke/toolbox.ts';
 import { Ledger, type Intent } from './ledger.ts';
 import { EventStream } from './stream.ts';
 
@@ -59,6 +59,8 @@ export class Turn {
   readonly ledger: Ledger;
   readonly events = new EventStream(this.id);
   readonly signal: AbortSignal;
+  /** This turn creates its session. */
+  readonly isNew: boolean;
   terms: TurnTerms;
   /** What began it, such as `message` or `note`. */
   cause = '';
@@ -82,6 +84,7 @@ export class Turn {
     this.asked = asked;
     this.caller = { org: stored.info.org, member: stored.info.member };
     this.terms = terms;
+    this.isNew = stored.epoch === 0;
     const record = { id: this.id, from: stored.messages.length, idempotency, usage: NO_USAGE, costUsd: 0, started: [] };
     this.ledger = new Ledger(core, asked.journal, stored, record, `member:${this.caller.member}`);
     this.signal = this.#controller.signal;
@@ -133,7 +136,7 @@ export class Turn {
       );
     const all = await toolboxFor(core, asked, this.situation);
     const toolbox = ledger.info.shared ? withoutPersonal(all) : all;
-    if (ledger.info.kind === 'call') return narrowTo(toolbox, (tool) => !tool.needsSession);
+    if (ledger.info.kind === 'call') return withoutSession(toolbox);
     return terms.tools ? narrowTo(toolbox, (tool) => tool.essential === true || terms.tools!.includes(tool.name)) : toolbox;
   }
 

@@ -16,7 +16,7 @@ export default definePlugin<'database' | 'extract' | 'journal' | 'secrets' | 're
   return {
     services: {
       files: {
-        attach: attacher(store, used),
+        ...attacher(store, used),
         async keepFor(session, copied) {
           const ids = copied.flatMap(({ content }) => content.flatMap((block) => (block.type === 'file' ? block.id : [])));
           if (ids.length > 0) await store.link(session, ids, 1);

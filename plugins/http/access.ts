@@ -9,7 +9,7 @@ export const unauthenticated = (): Problem =>
 
 /** A browser sends its cookie along with requests that another site makes, but it also says which site that was. */
 export function checkOrigin({ method, headers }: IncomingMessage, principal: Principal | undefined, publicUrl: string): void {
-  if (method === 'GET' || method === 'HEAD' || headers.authorization !== undefined) return;
+  if (method === 'GET' || method === 'HEAD' || (headers.authorization ?? headers['x-api-key']) !== undefined) return;
   const { origin, host } = headers;
   const isOurs =
     origin === undefined

@@ -1,5 +1,5 @@
 import { STATUS_CODES, type IncomingMessage } from 'node:http';
-import { Problem, isProblem, memoise, type Contribution, type Services } from 'ffai-agent/sdk';
+import { Problem, isProblem, memoise, type Contribution, type Points, type Services } from 'ffai-agent/sdk';
 import Koa, { type Context } from 'koa';
 import Router, { type RouterContext } from 'koa-router';
 import { accessOf, authorise, checkOrigin, unauthenticated } from './access.ts';
@@ -8,15 +8,13 @@ import { Request } from './request.ts';
 type Used = Pick<Services, 'contributions' | 'identity' | 'orgs' | 'log' | 'redaction'>;
 type Route = Contribution<'routes'>;
 
-const SCIM_TYPES: Record<string, string> = {
-  400: 'invalidValue',
-  invalid_filter: 'invalidFilter',
-  invalid_json: 'invalidSyntax',
-  member_exists: 'uniqueness',
-  already_exists: 'uniqueness',
-};
+/** How a route's protocol writes its replies, where that is not plain JSON and problem details. */
+interface Form {
+  readonly type: string;
+  readonly errorOf: Points['errorForms']['handler'];
+}
 
-/** The one place that writes an error: RFC 9457 or SCIM's own form, and never the text of an error that nobody meant to be read. */
+/** The one place that writes an error: RFC 9457 or the route's own form, and never the text of an error that nobody meant to be read. */
 function answerError({ log, redaction }: Used, context: Context, error: unknown): void {
   if (!isProblem(error)) log.error({ err: error, method: context.method, path: context.path }, 'A request failed.');
   if (context.res.headersSent) return void context.res.destroy();
@@ -27,15 +25,10 @@ function answerError({ log, redaction }: Used, context: Context, error: unknown)
   if (status === 429 || status === 503) context.set('retry-after', String((error as Problem).retryAfterSeconds ?? 1));
   context.status = status;
   const detail = redaction.text(message);
-  const isScim = (context.state as { errors?: string }).errors === 'scim';
+  const { form } = context.state as { form?: Form };
   context.body = JSON.stringify(
-    isScim
-      ? {
-          schemas: ['urn:ietf:params:scim:api:messages:2.0:Error'],
-          status: String(status),
-          scimType: SCIM_TYPES[code] ?? SCIM_TYPES[status],
-          detail,
-        }
+    form
+      ? form.errorOf({ status, code, detail })
       : {
           type: 'about:blank',
           title: STATUS_CODES[status],
@@ -45,15 +38,22 @@ function answerError({ log, redaction }: Used, context: Context, error: unknown)
           ...(isProblem(error) && error.fields && redaction.json(error.fields)),
         },
   );
-  context.set('content-type', isScim ? 'application/scim+json' : 'application/problem+json');
+  context.set('content-type', form?.type ?? 'application/problem+json');
 }
 
 export function createApp(used: Used, publicUrl: () => string, addressOf: (request: IncomingMessage) => string): Koa {
   const { contributions, identity, orgs, log } = used;
 
+  async function formOf({ plugin, spec }: Route): Promise<Form> {
+    const form = contributions.list('errorForms').find((entry) => entry.plugin === plugin && entry.name === spec.errors);
+    if (!form) throw new Error(`The plugin ${plugin.id} has no "${spec.errors}" under contributes.errorForms.`);
+    return { type: form.spec.type, errorOf: await form.load() };
+  }
+
   async function serve(route: Route, context: RouterContext): Promise<void> {
     const { spec } = route;
-    context.state = { address: () => addressOf(context.req), errors: spec.errors };
+    const form = spec.errors === undefined ? undefined : await formOf(route);
+    context.state = { address: () => addressOf(context.req), form };
     const isPublic = accessOf(route).includes('public') && !spec.path.startsWith('/api/orgs');
     const principal = isPublic ? undefined : await identity.authenticate(context.req);
     if (!isPublic && !principal) throw unauthenticated();
@@ -63,12 +63,7 @@ export function createApp(used: Used, publicUrl: () => string, addressOf: (reque
     const reply = await (await route.load())(new Request(context, context.params, spec, principal, org));
     if (context.res.headersSent) context.respond = false;
     else if (reply === undefined) context.status = 204;
-    else
-      [context.status, context.type, context.body] = [
-        spec.status ?? 200,
-        spec.errors ? 'application/scim+json' : 'json',
-        JSON.stringify(reply),
-      ];
+    else [context.status, context.type, context.body] = [spec.status ?? 200, form?.type ?? 'json', JSON.stringify(reply)];
   }
 
   /** Built again when a plugin is installed. Where two routes match, the one earlier in the lock serves. */

@@ -15,7 +15,7 @@ const USED: Fragment = {
 };
 
 export interface Authenticator extends Pick<Identity, 'authenticate'> {
-  memberBy(hash: string, by: MemberPrincipal['by']): Promise<MemberPrincipal | undefined>;
+  memberBy(hash: string, by: 'key' | 'cookie'): Promise<MemberPrincipal | undefined>;
 }
 
 export function authenticator(used: Used, operator: Operator): Authenticator {
@@ -57,7 +57,8 @@ export function authenticator(used: Used, operator: Operator): Authenticator {
   return {
     memberBy,
     async authenticate(request) {
-      const { authorization, 'ffai-as': role } = request.headers;
+      // Anthropic's clients send their key in a header of its own.
+      const { 'x-api-key': key, 'ffai-as': role, authorization = key && `Bearer ${String(key)}` } = request.headers;
       if (authorization === undefined && role === 'operator')
         return (await operator.isSignedIn(request)) ? { kind: 'operator' } : undefined;
       const by = authorization === undefined ? 'cookie' : 'key';

@@ -61,6 +61,15 @@ export interface ToolResultEvent {
    * The tool's JSON value, or {class, code, message}.
    */
   output: unknown;
+  /**
+   * Files that the call made, which the member can download.
+   */
+  files?: {
+    id: string;
+    name: string;
+    mediaType: string;
+    size: number;
+  }[];
   isError: boolean;
 }
 export interface PermissionRequestEvent {

@@ -93,6 +93,15 @@ export interface ToolResultBlock {
   content: string;
   is_error: boolean;
   /**
+   * Files that the call made, which the member can download.
+   */
+  files?: {
+    id: string;
+    name: string;
+    mediaType: string;
+    size: number;
+  }[];
+  /**
    * What the call showed to the member. No model reads it.
    */
   displays?: {

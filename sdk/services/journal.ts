@@ -43,6 +43,7 @@ export interface Caps {
 /** What a turn may do. It is stored with a request or a waking note, so that any replica can carry on. */
 export interface TurnTerms {
   readonly channel: string;
+  readonly client?: string;
   readonly model?: string;
   readonly task?: string;
   readonly tools?: readonly string[];

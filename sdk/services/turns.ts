@@ -25,6 +25,8 @@ export interface TurnOptions {
   /** A UUID. The first turn creates the session. */
   readonly sessionId: string;
   readonly channel: string;
+  /** The program that the member works through, as it names itself. It goes into the audit. */
+  readonly client?: string;
   readonly model?: string;
   /** The kind of work, for the router's rules, such as a sub-agent's type. */
   readonly task?: string;
@@ -44,6 +46,10 @@ export interface TurnOptions {
 export interface Opener {
   readonly text: string;
   readonly files?: readonly FileBlock[];
+  /** Notes that the model reads after the message, such as a client's own instructions. */
+  readonly context?: readonly string[];
+  /** The conversation so far, from a client that keeps its own. Only for the message that creates the session. */
+  readonly earlier?: readonly { readonly role: 'user' | 'assistant'; readonly text: string }[];
   /** Moves the session to this folder first. A child is always in its parent's. */
   readonly folder?: string;
   /** Other people will read the session. Only the message that creates it can say so. */
@@ -93,7 +99,7 @@ export type ToolCallResult = { sessionId: string } & (
 );
 
 export interface Tools {
-  /** What this member may call now, outside a conversation. */
+  /** What this member may call now, outside a conversation. The array is the same until that changes. */
   list(caller: Caller, channel: string): Promise<readonly NamedTool[]>;
   /** What may be called now in a running turn, whether or not the model is shown it. The array is the same until that changes. */
   listWithin(within: CallContext): Promise<readonly CatalogTool[]>;
@@ -106,6 +112,10 @@ export interface Tools {
     sessionId?: string;
     name: string;
     input: JsonObject;
+    client?: string;
+    /** Cancels the call. */
+    signal?: AbortSignal;
+    onProgress?(message: string, fraction?: number): void;
   }): Promise<ToolCallResult>;
   /** Calls from inside a running turn, on its chain. A call that would have to ask the member fails instead. */
   callWithin(parent: CallContext, name: string, input: JsonObject): Promise<{ output: unknown; isError: boolean }>;

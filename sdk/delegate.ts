@@ -1,0 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import type { ResultEvent } from '../schemas/types/event.ts';
+import type { Suspended, ToolCall } from './call.ts';
+import type { Opener, TurnHandle, TurnOptions, Turns } from './services/turns.ts';
+
+export type Errand = Omit<TurnOptions, 'caller' | 'sessionId' | 'channel' | 'parent'> & Pick<Opener, 'text' | 'context'>;
+
+/**
+ * Runs a child session for a tool call. A request of the child's becomes the call's own: return `suspended`, and call
+ * this again when the handler is resumed, which hands the answer down. `follow` is given each of the child's turns.
+ */
+export async function delegate(
+  turns: Turns,
+  call: ToolCall,
+  errand: Errand,
+  follow?: (turn: TurnHandle, session: string) => void,
+): Promise<{ suspended: Suspended } | { suspended?: undefined; session: string; result: ResultEvent }> {
+  const asked = call.resumed?.state as { sessionId: string; requestId: string } | undefined;
+  const child = { caller: call.caller, parent: call, sessionId: asked?.sessionId ?? randomUUID() };
+  const turn = await (asked
+    ? turns.answer({ ...child, requestId: asked.requestId, answer: call.resumed!.answer })
+    : turns.start({ ...errand, ...child, channel: call.channel }));
+  follow?.(turn, child.sessionId);
+  const { request, ...result } = await turn.done;
+  return request
+    ? { suspended: call.suspend(request.ask, { sessionId: child.sessionId, requestId: request.id }) }
+    : { session: child.sessionId, result };
+}
