@@ -33,6 +33,7 @@ export * from './problem.ts';
 export * from './provider.ts';
 export * from './schemas.ts';
 export * from './skill.ts';
+export * from './sse.ts';
 export * from './terms.ts';
 export * from './tokens.ts';
 export * from './upload.ts';
