@@ -16,7 +16,7 @@ type Choices = Map<Block, Native | 'left out'>;
 
 const leftOut = ({ name, mediaType }: FileBlock): Block => ({
   type: 'text',
-  text: `The member attached ${JSON.stringify(name)} (${mediaType}), which is left out here: it does not fit this model beside any newer files, or is no longer stored. If it matters, say so, and ask for it again or in smaller parts.`,
+  text: `The attached file ${JSON.stringify(name)} (${mediaType}) is left out here: it does not fit this model beside any newer files, or is no longer stored. If it matters, say so, and ask for it again or in smaller parts.`,
 });
 
 export function presenter(store: FileStore, used: Pick<Services, 'secrets' | 'redaction'>): Points['presenters']['handler'] {

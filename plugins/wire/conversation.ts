@@ -62,7 +62,7 @@ export function inputsOf<T>({ content }: Message, native: (file: FileBlock & { d
   const inputs = content.flatMap((block): (string | T)[] => {
     if (block.type !== 'file') return block.type === 'text' && block.text.trim() ? [block.text] : [];
     const file = block.data ? native({ ...block, data: block.data }) : undefined;
-    return file ? [`The member attached ${JSON.stringify(block.name)}:`, file] : [describeFile(block)];
+    return file ? [`The attached file ${JSON.stringify(block.name)}:`, file] : [describeFile(block)];
   });
   return inputs.length > 0 ? inputs : ['(An empty message.)'];
 }

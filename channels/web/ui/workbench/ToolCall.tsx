@@ -6,6 +6,7 @@ import { t } from '../text.ts';
 import { useConversing } from './conversing.ts';
 import type { Call } from './exchanges.ts';
 import { Folded } from './Folded.tsx';
+import { GivenFiles } from './GivenFiles.tsx';
 
 interface Props {
   call: Call;
@@ -62,6 +63,7 @@ export function ToolCall(props: Props): ReactNode {
         </Folded>
         {result?.isError && tone && <p className="plain-text">{(result.output as Failure).message}</p>}
       </div>
+      {result?.files && <GivenFiles files={result.files} />}
       {shows && result?.isError === false && (
         <PluginPage<ResultProps> page={shows} props={{ ...conversing, input, output: result.output }} />
       )}

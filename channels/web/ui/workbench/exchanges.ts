@@ -7,7 +7,7 @@ export interface Call {
   name: string;
   input: Record<string, unknown>;
   progress?: { message: string; fraction?: number };
-  result?: { output: unknown; isError: boolean };
+  result?: { output: unknown; isError: boolean; files?: Said['files'] };
   displays?: { id: string; version: number }[];
 }
 
@@ -80,7 +80,10 @@ function eventsOf({ role, kind, content, refusal }: MessageItem): TurnEvent[] {
       return role === 'assistant' && block.type === 'text' ? [{ type: 'assistant_text', text: block.text }] : [];
     const toolUseId = block.tool_use_id;
     const displays = (block.displays ?? []).map((display): TurnEvent => ({ type: 'display', toolUseId, ...display }));
-    return [{ type: 'tool_result', toolUseId, output: JSON.parse(block.content), isError: block.is_error }, ...displays];
+    return [
+      { type: 'tool_result', toolUseId, output: JSON.parse(block.content), isError: block.is_error, files: block.files },
+      ...displays,
+    ];
   });
   return refusal ? [...events, { type: 'assistant_text', text: refusal }] : events;
 }
