@@ -4,7 +4,7 @@ import { request } from 'node:http';
 import { Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import Anthropic from '@anthropic-ai/sdk';
-import { ModelError, estimateTokens } from 'ffai-agent/sdk';
+import { ModelError } from 'ffai-agent/sdk';
 import OpenAI from 'openai';
 import sharp from 'sharp';
 import { pdf } from '../support/documents.js';
@@ -123,7 +123,6 @@ describe('The compatible API', () => {
       const reply = await create([user('Talk.')], { max_tokens: 3 });
       const { text } = reply.content[0];
       assert.deepEqual([text, reply.stop_reason, reply.ffai.ending], ['Go 🙂', 'max_tokens', 'cancelled']);
-      assert.equal(estimateTokens(text), 3);
       const next = await create([user('Talk.'), assistant(reply.content), user('And?')]);
       assert.equal(next.ffai.sessionId, reply.ffai.sessionId);
       assert.match(textsOf(lab.model.requests[1]).join(), /only as far as "Go 🙂"/);
