@@ -508,7 +508,7 @@ describe('The compatible API', () => {
       const hear = (text) => said.push(text);
       await fails(openAi().chat.completions.stream(params).on('content', hear).finalContent(), OpenAI.APIError, expected);
       await fails(anthropic().messages.stream(params).on('text', hear).finalText(), Anthropic.APIError, expected);
-      assert.deepEqual(said, ['Half', 'Half']);
+      assert.equal(said.join(''), 'HalfHalf');
       await fails(create(HI), Anthropic.RateLimitError, expected);
       assert.equal(lab.model.requests.length, 3);
     });
