@@ -67,7 +67,16 @@ export class Core implements Parts {
   }
 }
 
-/** Another organisation's session, a colleague's and an erased one look like none at all. */
-export function checkOwner(caller: Caller, session: SessionInfo | undefined): void {
-  if (session?.org !== caller.org || session.member !== caller.member || session.erased) throw notFound('session');
+/** The member of a shared conversation. */
+export const NOBODY = '00000000-0000-0000-0000-000000000000';
+
+/** Another organisation's session, a colleague's and an erased one look like none at all. So does a shared one, unless `mayBeShared`. */
+export function checkOwner(caller: Caller, session: SessionInfo | undefined, mayBeShared = false): void {
+  const isOpen = session?.member === caller.member || (mayBeShared && session?.member === NOBODY);
+  if (!isOpen || session.org !== caller.org || session.erased) throw notFound('session');
 }
+
+export const callerOf = ({ org, member }: SessionInfo, { speaker = member }: { speaker?: string }): Caller => ({
+  org,
+  member: speaker,
+});

@@ -94,6 +94,7 @@ export function createKernel(options: KernelOptions): Kernel {
       answer: turns.answer,
       cancel: turns.cancel,
       subscribe: turns.subscribe,
+      mandate: turns.mandate,
       post: turns.post,
       setModes: turns.setModes,
       erase: turns.erase,

@@ -11,6 +11,8 @@ export const LIMITS = {
   /** How long a cancelled write may take to say how it ended. */
   graceMs: 1_000,
   requestMs: 7 * 24 * 3_600_000,
+  /** In a shared conversation, where colleagues wait for the answer. */
+  sharedRequestMs: 15 * 60_000,
   /** How often leases are renewed, and running turns' rights and overdue sessions looked at. */
   renewMs: 1_000,
   joinDeltasMs: 50,

@@ -11,6 +11,8 @@ import type { TrailSource } from './services/audit.ts';
 import type { Ask } from './requests.ts';
 import type { CatalogTool, Route, Situation } from './services/guards.ts';
 import type { SessionInfo } from './services/journal.ts';
+import type { MessagingPoints } from './services/messaging.ts';
+import type { UnattendedPoints } from './services/unattended.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -125,7 +127,7 @@ export interface CliCall {
 }
 
 /** The contribution points, each with what a manifest says of an entry and what the factory returns for it. */
-export interface Points {
+export interface Points extends MessagingPoints, UnattendedPoints {
   /** The input is `never` so that a handler can declare the type that its schema guarantees. */
   tools: { spec: ToolSpec; handler: (input: never, call: ToolCall) => unknown };
   /** Return the same array for as long as its tools are the same. */
@@ -196,8 +198,6 @@ export interface Points {
     spec: { text?: string };
     handler: (rights: Rights, channel: string, session: SessionInfo, since: string) => Awaitable<string>;
   };
-  /** `cron` has five fields, in UTC. A job can run again after a crash. */
-  jobs: { spec: { description: string; cron?: string }; handler: (data: never) => Awaitable<void> };
   /** The organisations that the same person is known to belong to, each with the address at which they sign in. */
   memberships: { spec: DescribedSpec; handler: (caller: Caller) => Promise<{ id: string; name: string; url: string }[]> };
 }

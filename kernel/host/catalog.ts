@@ -24,6 +24,7 @@ const KERNEL_POINTS: Record<string, Point> = {
   cli: { schema: CliSpec! },
   toolSources: { schema: DescribedSpec! },
   hookSources: { schema: DescribedSpec! },
+  followers: { schema: DescribedSpec! },
   gates: { schema: DescribedSpec! },
   responders: { schema: ResponderSpec! },
   executors: { schema: DescribedSpec! },

@@ -91,7 +91,7 @@ export function freeze({ tool, input }: Call): void {
   }
 }
 
-export async function authorise({ turn, tool, input, asking }: Call): Promise<Verdict> {
+export async function authorise({ turn, tool, use, input, asking }: Call): Promise<Verdict> {
   const covers = (rules: readonly string[]): boolean =>
     rules.some((rule) => turn.asked.policy.matches(rule, tool.name, input, true));
   const unmet = tool.essential ? undefined : turn.terms.allowed?.find((rules) => !covers(rules));
@@ -102,7 +102,9 @@ export async function authorise({ turn, tool, input, asking }: Call): Promise<Ve
       `A skill in use allows only these tools: ${unmet.join(', ') || 'none'}.`,
       'skill',
     );
-  const verdict = await turn.core.ask('Policy', turn.asked.policy.decide(turn.situation, tool, input));
+  // What a hook has changed is no longer what the member confirmed.
+  const situation = use.isConfirmed && input === use.input ? { ...turn.situation, approved: [tool.name] } : turn.situation;
+  const verdict = await turn.core.ask('Policy', turn.asked.policy.decide(situation, tool, input));
   if (verdict.decision === 'allow') return asking ?? (turn.ledger.info.redo && isWrite(tool) ? IN_REDO : verdict);
   if (verdict.decision === 'confirm') return verdict;
   throw new Refusal('security', 'denied', verdict.reason ?? 'Policy does not allow this call.', verdict.source);

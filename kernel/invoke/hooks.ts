@@ -89,9 +89,7 @@ async function runBehind(turn: Turn, hook: Hook, payload: HookPayload): Promise<
     const { context: text } = await runHook(turn, hook, payload, 0);
     const wake = turn.cause !== 'note' && ledger.info.kind === 'chat';
     if (text && !core.stopping)
-      await (
-        await core.host.service('turns')
-      ).post({ caller, sessionId: ledger.info.id, channel: terms.channel, model: terms.model, tools: terms.tools, text, wake });
+      await (await core.host.service('turns')).post({ caller, session: ledger.info.id, terms }, { text, wake });
   } catch (err) {
     core.log.warn({ err, hook: hook.name }, "A background hook's result could not be posted.");
   } finally {

@@ -10,6 +10,7 @@ export interface Result {
   readonly duplicate?: true;
   /** For the subscribers alone. */
   readonly displays?: readonly ShownDisplay[];
+  readonly private?: unknown;
   readonly files?: readonly FileBlock[];
 }
 

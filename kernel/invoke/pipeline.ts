@@ -25,6 +25,7 @@ import { duplicateOf, remember } from './duplicates.ts';
 import { execute } from './execute.ts';
 import { keepDisplays, offload, redact, runFailureHooks, runPostHooks, validateOutput } from './finish.ts';
 import { Refusal, failed, isSuspension, notFinished, type Outcome, type Result } from './outcome.ts';
+import { conceal, refusePrivateRead } from './shared.ts';
 import { catalogFor, type Tool } from './toolbox.ts';
 import { SuspendedCall } from './context.ts';
 
@@ -62,6 +63,7 @@ export async function invoke(invocation: Invocation): Promise<Outcome> {
     passed('PreToolUse', call.input);
     const verdict = await authorise(call);
     passed('authorise', verdict);
+    refusePrivateRead(call);
     const gate = call.tool.connection === undefined ? undefined : await passGates(call);
     // Duplicates go before confirming, so that nobody is asked about a call that will not run.
     return await (gate ??
@@ -77,8 +79,9 @@ async function run(call: Call, verdict: Verdict): Promise<Outcome> {
   await recordIntent(call, verdict);
   turn.core.trace?.(tool.name, 'record the intent');
   const outcome = await complete(call);
-  if (!isSuspension(outcome)) turn.ledger.attach(turn.asked.budget.tally(turn.spender, tool.name, outcome.failure !== undefined));
-  return outcome;
+  if (isSuspension(outcome)) return outcome;
+  turn.ledger.attach(turn.asked.budget.tally(turn.spender, tool.name, outcome.failure !== undefined));
+  return conceal(call, outcome);
 }
 
 async function complete(call: Call): Promise<Outcome> {

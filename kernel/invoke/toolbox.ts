@@ -97,3 +97,17 @@ export async function toolboxFor(core: Core, { policy }: AskedServices, situatio
 export const narrowTo = (toolbox: Toolbox, keep: (tool: Tool) => boolean): Toolbox => toolboxOf(toolbox.list.filter(keep));
 
 export const withoutSession = memoise((toolbox: Toolbox) => narrowTo(toolbox, (tool) => !tool.needsSession));
+
+/** Turns with the same subset share one toolbox too. */
+export const subsetOf = memoise((toolbox: Toolbox) => {
+  const known = new LRUCache<string, Toolbox>({ max: 50 });
+  return memoise((names: readonly string[]): Toolbox => {
+    const [key, wanted] = [names.join('\n'), new Set(names)];
+    if (!known.has(key))
+      known.set(
+        key,
+        narrowTo(toolbox, (tool) => tool.essential === true || wanted.has(tool.name)),
+      );
+    return known.get(key)!;
+  });
+});

@@ -16,6 +16,7 @@ export function announceResult(turn: Turn, toolUseId: string, result: Result): v
     output,
     isError: failure !== undefined,
     ...(files && { files: downloadsOf(result) }),
+    ...('private' in result && { private: result.private }),
   });
   for (const display of displays) turn.events.emit({ type: 'display', toolUseId, ...display });
 }

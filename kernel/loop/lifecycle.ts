@@ -16,6 +16,8 @@ import { checkOwner, type Core } from '../core.ts';
 import type { Toolbox } from '../invoke/toolbox.ts';
 import { isModelError } from './attempt.ts';
 import { announceResult } from './calls.ts';
+import { sessionOf, waiting, type Parent } from './family.ts';
+import { tellBegun, tellEnding } from './followers.ts';
 import { closeDeadTurn } from './recover.ts';
 import { closeOpenCalls, eventOfRequest, textOf } from './transcript.ts';
 import { Stop, Turn, cancelled, leaseLost, rightsEnded, storageFailed } from './turn.ts';
@@ -29,8 +31,9 @@ export interface Opening {
   /** The kind of session to create if there is none. Without it, the session must exist. */
   readonly creates?: SessionInfo['kind'];
   /** How a session that is created stands from the start. */
-  readonly born?: Pick<SessionInfo, 'folder' | 'shared'>;
-  readonly parent?: CallContext;
+  readonly born?: Partial<Pick<SessionInfo, 'folder' | 'shared' | 'member'>>;
+  readonly mayBeShared?: boolean;
+  readonly parent?: Parent;
   readonly idempotency?: TurnRecord['idempotency'];
   /** True if nothing need be stored before the work of a new session, whose first commit then takes the lease. No cap counts it. */
   storesLater?(toolbox: Toolbox): boolean;
@@ -51,11 +54,11 @@ function newSession({ caller, sessionId: id, creates, born, parent }: Opening): 
   const info = {
     id,
     org: caller.org,
-    member: caller.member,
+    member: born?.member ?? caller.member,
     kind: creates!,
-    parent: parent?.session.id,
+    parent: sessionOf(parent),
     folder: born?.folder,
-    shared: born?.shared || undefined,
+    shared: born?.shared,
     title: '',
     mode: 'default',
     spent: { tokens: 0, usd: 0 },
@@ -78,10 +81,10 @@ async function earlierTurn(
 }
 
 /** False if the session or the organisation has changed meanwhile. */
-async function takeLease(turn: Turn, parent: CallContext | undefined): Promise<boolean> {
+async function takeLease(turn: Turn): Promise<boolean> {
   const { core, asked, caller, ledger, rights } = turn;
   // A child runs in its parent's slot, so that a parent never waits for one that it holds.
-  const caps = parent ? undefined : await core.ask('The budget', asked.budget.caps(rights));
+  const caps = ledger.info.kind === 'child' ? undefined : await core.ask('The budget', asked.budget.caps(rights));
   const { refusal, hasNotes } = await ledger.commit({ acquire: { caps }, fence: asked.orgs.fence(rights.org) });
   if (refusal === 'member_cap' || refusal === 'org_cap') {
     const [who, most] = refusal === 'member_cap' ? ['You are', caps!.member] : ['Your organisation is', caps!.org];
@@ -98,7 +101,7 @@ async function takeLease(turn: Turn, parent: CallContext | undefined): Promise<b
  */
 export async function begin(core: Core, neighbours: Neighbours, opening: Opening): Promise<TurnHandle> {
   const asked = await core.asked();
-  const { caller, sessionId, idempotency, parent } = opening;
+  const { caller, sessionId, idempotency } = opening;
   for (let tries = 0; tries < LEASE_TRIES; tries++) {
     if (core.stopping || core.running.size >= core.limits.runningTurns)
       throw new Problem(503, 'unavailable', 'This server takes no more turns just now. Try again shortly.');
@@ -107,7 +110,7 @@ export async function begin(core: Core, neighbours: Neighbours, opening: Opening
       ? asked.journal.recall(sessionId)
       : await core.ask('The journal', asked.journal.load(sessionId), core.limits.commitMs);
     const stored = found ?? (opening.creates && newSession(opening));
-    checkOwner(caller, stored?.info);
+    checkOwner(caller, stored?.info, opening.mayBeShared);
 
     const earlier = found && idempotency && (await earlierTurn(asked, found, idempotency));
     if (earlier) return neighbours.rejoin(sessionId, earlier);
@@ -131,8 +134,8 @@ export async function begin(core: Core, neighbours: Neighbours, opening: Opening
       throw error instanceof Stop ? new Problem(403, error.error!.code, error.message) : error;
     }
 
-    if (!(turn.isNew && opening.storesLater?.(toolbox)) && !(await takeLease(turn, parent))) continue;
-    void run(turn, work, parent).then(() => neighbours.ended(turn));
+    if (!(turn.isNew && opening.storesLater?.(toolbox)) && !(await takeLease(turn))) continue;
+    void run(turn, work, waiting(opening.parent)).then(() => neighbours.ended(turn));
     return turn.events;
   }
   throw new Problem(409, 'session_busy', 'The session kept changing. Try again.');
@@ -163,13 +166,17 @@ async function run(turn: Turn, work: () => Promise<TurnEnd>, parent: CallContext
   parent?.signal.addEventListener('abort', cancel);
   if (parent?.signal.aborted || core.stopping) cancel();
 
+  const above = parent && core.running.get(parent.session.id);
+  const isAwaited = (): boolean => above !== undefined && above.id === parent!.turnId && !above.isClosing;
+  if (isAwaited() && turn.isNew) above!.ledger.record('child.started', { child: ledger.info.id });
+  if (terms.follower) await tellBegun(turn);
   const ending = await work().catch((error: unknown) => explain(turn, error));
   clearTimeout(timer);
   parent?.signal.removeEventListener('abort', cancel);
   const result = await finish(turn, ending);
 
-  const above = parent && core.running.get(parent.session.id);
-  if (above?.id === parent?.turnId) above?.spend(result.usage, result.costUsd);
+  if (isAwaited())
+    above!.adopt({ session: ledger.info.id, usage: result.usage, costUsd: result.costUsd }, ledger.turn.needsPrivacy);
   if (core.running.get(ledger.info.id) === turn) core.running.delete(ledger.info.id);
   const request = result.requestId === undefined ? undefined : publicRequest(ledger.request!);
   if (request) turn.events.emit(eventOfRequest(request));
@@ -201,6 +208,11 @@ async function finish(turn: Turn, ending: TurnEnd | Stop): Promise<ResultEvent> 
     turn: turn.id,
     usage: result.usage,
   });
+  const text = textOf(ledger.messages.slice(ledger.turn.from));
+  if (turn.terms.follower) {
+    const request = result.requestId === undefined ? undefined : publicRequest(ledger.request!);
+    await tellEnding(core, ledger, turn.terms, { result: { ...result, text }, request, needsPrivacy: ledger.turn.needsPrivacy });
+  }
   try {
     const { refusal, hasNotes } = await ledger.commit({ end: { result, to: ledger.messages.length } });
     if (refusal) result = resultOf(leaseLost());
@@ -210,5 +222,5 @@ async function finish(turn: Turn, ending: TurnEnd | Stop): Promise<ResultEvent> 
     core.log.error({ err, turn: turn.id }, 'The end of a turn could not be stored.');
     result = resultOf(storageFailed());
   }
-  return { ...result, text: textOf(ledger.messages.slice(ledger.turn.from)) };
+  return { ...result, text };
 }

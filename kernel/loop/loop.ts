@@ -66,7 +66,8 @@ export async function readNotes(turn: Turn): Promise<number> {
   const { core, asked, ledger } = turn;
   turn.hasNotes = false;
   const notes = await core.ask('The journal', asked.journal.notes(ledger.info.id));
-  for (const { id, text } of notes) {
+  for (const { id, text, from } of notes) {
+    if (from) turn.adopt(from);
     ledger.markRead(id);
     ledger.record('note.read', { note: id }, userText(text, 'note'));
   }
@@ -76,10 +77,9 @@ export async function readNotes(turn: Turn): Promise<number> {
 function park({ core, ledger, terms }: Turn, parked: readonly ParkedCall[]): TurnEnd {
   const { use, suspension } = parked[0]!;
   const { ask } = suspension!;
-  const [createdAt, expiresAt] = [0, core.limits.requestMs].map((ms) => new Date(Date.now() + ms).toISOString()) as [
-    string,
-    string,
-  ];
+  const [createdAt, expiresAt] = [0, terms.speaker ? core.limits.sharedRequestMs : core.limits.requestMs].map((ms) =>
+    new Date(Date.now() + ms).toISOString(),
+  ) as [string, string];
   ledger.request = { id: randomUUID(), sessionId: ledger.info.id, toolUseId: use.id, ask, createdAt, expiresAt, terms, parked };
   ledger.record('request.opened', { call: use.id, kind: ask.kind, request: ledger.request.id, tool: use.name });
   return ask.kind === 'permission' ? 'permission_required' : 'ask_user';

@@ -7,7 +7,10 @@ export interface Modes {
   readonly planMode?: boolean;
 }
 
-async function checkAllowed({ core, asked, rights }: Turn, mode: PermissionMode | undefined): Promise<void> {
+async function checkAllowed({ core, asked, rights, ledger }: Turn, mode: PermissionMode | undefined): Promise<void> {
+  // The mode stays with the session, where the next turn may be a colleague's.
+  if (mode !== undefined && ledger.info.shared && isLooser(mode, 'default'))
+    throw new Problem(403, 'mode_not_allowed', 'In a shared conversation, each change is confirmed.');
   if (mode !== undefined && (await core.ask('Policy', asked.policy.allowsMode(rights, mode))) !== true) {
     throw new Problem(
       403,
@@ -34,10 +37,10 @@ export async function setByMember(turn: Turn, modes: Modes): Promise<void> {
 }
 
 /** A child has its parent's modes, unless it asks for stricter ones or has them already. */
-export function inherit(turn: Turn, parent: SessionInfo, modes: Modes, isNew: boolean): void {
-  const own = modes.permissionMode ?? (isNew ? parent.mode : turn.ledger.info.mode);
+export function inherit(turn: Turn, parent: SessionInfo, modes: Modes): void {
+  const own = modes.permissionMode ?? (turn.isNew ? parent.mode : turn.ledger.info.mode);
   apply(turn, { permissionMode: isLooser(own, parent.mode) ? parent.mode : own, planMode: parent.plan || modes.planMode });
-  turn.ledger.info = { ...turn.ledger.info, redo: parent.redo };
+  turn.ledger.info = { ...turn.ledger.info, redo: parent.redo, shared: parent.shared };
 }
 
 export async function setByTool(turn: Turn, call: ToolCall, modes: Modes): Promise<boolean> {

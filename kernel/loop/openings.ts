@@ -2,31 +2,29 @@
 import { hash } from 'node:crypto';
 import { Problem, canonical, isUuid, notFound } from '../../sdk/index.ts';
 import type {
-  Amount,
   Answer,
-  CallContext,
   Caller,
   JsonObject,
   Message,
   Note,
-  SessionInfo,
   SessionState,
   TurnEnd,
   TurnOptions,
   TurnTerms,
   Turns,
 } from '../../sdk/index.ts';
-import type { Core } from '../core.ts';
+import { NOBODY, callerOf, type Core } from '../core.ts';
 import { safeFile, toolUse } from '../invoke/use.ts';
 import { announceCall } from './calls.ts';
+import { checkDriver, setLimits, within } from './family.ts';
 import type { Opening } from './lifecycle.ts';
-import { carryOut, converse, readNotes } from './loop.ts';
+import { addContext, carryOut, converse, readNotes } from './loop.ts';
 import { admit } from './model.ts';
-import { inherit, moveTo, setByMember, type Modes } from './modes.ts';
+import { moveTo } from './modes.ts';
 import { recordEarlier, respond, screen, submit } from './prompt.ts';
-import { hasExpired } from './recover.ts';
+import { hasExpired, lapse } from './recover.ts';
 import { followRedo } from './redo.ts';
-import { lapseRequest, userText } from './transcript.ts';
+import { userText } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
 const TITLE_CHARS = 80;
@@ -44,26 +42,9 @@ export function sessionIdOf(id: string): string {
 const idempotencyOf = (key: string | undefined, request: unknown): Opening['idempotency'] =>
   key === undefined ? undefined : { key: hash('sha256', key), fingerprint: hash('sha256', key + canonical(request)) };
 
-/** A child has no more than its parent. */
-function within(core: Core, terms: TurnTerms, parent: CallContext | undefined): TurnTerms {
-  if (!parent) return terms;
-  const above = core.turnOf(parent).terms;
-  if (above.depth >= core.limits.nesting)
-    throw new Problem(403, 'nested_too_deep', `Turns can be nested at most ${core.limits.nesting} deep.`);
-  const tools =
-    terms.tools && above.tools ? terms.tools.filter((name) => above.tools!.includes(name)) : (terms.tools ?? above.tools);
-  return {
-    ...terms,
-    client: above.client,
-    tools,
-    allowed: [...(terms.allowed ?? []), ...(above.allowed ?? [])],
-    depth: above.depth + 1,
-  };
-}
-
 export function termsOf(
   core: Core,
-  { channel, client, model, task, tools, limits, parent }: Omit<TurnOptions, 'caller' | 'sessionId'>,
+  { channel, client, model, task, tools, limits, parent, approved, follower }: Omit<TurnOptions, 'caller' | 'sessionId'>,
 ): TurnTerms {
   const { iterations, turnMs } = core.limits;
   const terms = {
@@ -72,42 +53,13 @@ export function termsOf(
     model,
     task,
     tools,
+    approved,
+    follower,
     iterations: Math.min(limits?.iterations ?? iterations, iterations),
     timeoutMs: Math.min(limits?.timeoutMs ?? turnMs, turnMs),
     depth: 0,
   };
   return within(core, terms, parent);
-}
-
-/** A child session is driven by its parent alone, or its member could widen what it may do. */
-function checkDriver({ info }: SessionState, parent: CallContext | undefined): void {
-  if (info.parent !== parent?.session.id || (parent && (parent.caller.member !== info.member || parent.caller.org !== info.org)))
-    throw notFound('session');
-}
-
-/** A child may spend what is left of its parent's budget. */
-function setBudget({ ledger }: Turn, asked: Amount | undefined, parent: SessionInfo | undefined): void {
-  const { spent, budget: before } = ledger.info;
-  const most = (kind: keyof Amount): number | undefined => {
-    const [own, above] = [(asked ?? before)?.[kind], parent?.budget?.[kind]];
-    return above === undefined ? own : Math.min(own ?? Infinity, spent[kind] + Math.max(0, above - parent!.spent[kind]));
-  };
-  const budget = { tokens: most('tokens'), usd: most('usd') };
-  if (budget.tokens === before?.tokens && budget.usd === before?.usd) return;
-  ledger.info = { ...ledger.info, budget };
-  ledger.record('budget.set', { ...budget });
-}
-
-async function setLimits(
-  turn: Turn,
-  asked: Modes & { budget?: Amount; folder?: string },
-  parent: CallContext | undefined,
-): Promise<void> {
-  const above = parent && turn.core.turnOf(parent).ledger.info;
-  if (above) inherit(turn, above, asked, turn.ledger.messages.length === 0);
-  else await setByMember(turn, asked);
-  setBudget(turn, asked.budget, above);
-  if (above || asked.folder) await moveTo(turn, above ? above.folder : asked.folder!.toLowerCase());
 }
 
 export function recordStart(turn: Turn, cause: string, message?: Omit<Message, 'at'>): void {
@@ -131,7 +83,8 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
     parent,
     sessionId: sessionIdOf(options.sessionId),
     creates: parent ? 'child' : 'chat',
-    born: { shared: options.shared || parent?.session.shared },
+    born: options.shared && !parent ? { shared: true, member: NOBODY } : undefined,
+    mayBeShared: options.shared,
     idempotency: idempotencyOf(options.idempotencyKey, {
       text,
       files: options.files?.map(({ id }) => id),
@@ -143,25 +96,32 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
     }),
     terms(stored) {
       checkDriver(stored, parent);
-      if (stored.info.kind === 'call') throw notFound('session');
-      return termsOf(core, options);
+      const { info, request } = stored;
+      if (info.kind === 'call' || (options.shared && !info.shared)) throw notFound('session');
+      if (info.member !== NOBODY) return termsOf(core, options);
+      if (request && request.terms.speaker !== caller.member && !hasExpired(stored))
+        throw new Problem(409, 'request_open', "The conversation waits for a colleague's answer.");
+      return { ...termsOf(core, options), speaker: caller.member };
     },
     async prepare(turn) {
       const { ledger } = turn;
       // First, since a hook may put the message to a model.
-      await setLimits(turn, options, parent);
+      await setLimits(turn, options);
       const fired = await (submitted ??= submit(turn, turn.redactor.prose(text)));
       const said = turn.redactor.prose(fired.text ?? text);
       const brought = (options.earlier ?? options.context) && (await (screened ??= screen(turn, options)));
       if (brought) recordEarlier(turn, brought.earlier);
       const attached = files.map((file) => safeFile(turn.redactor, file));
-      if (ledger.request) lapseRequest(ledger, 'The member sent a new message instead of answering.');
+      if (ledger.request) await lapse(core, ledger, 'The member sent a new message instead of answering.');
       if (ledger.info.title === '') ledger.info = { ...ledger.info, title: titleOf(said.trim() || (attached[0]?.name ?? '')) };
       const written = said.trim() === '' && attached.length > 0 ? [] : userText(said).content;
       recordStart(turn, 'message', { role: 'user', content: [...written, ...attached] });
       followRedo(turn);
       await admitModel(turn);
-      return () => respond(turn, said, brought ? [...brought.context, ...fired.context] : fired.context);
+      return () => {
+        brought?.context.forEach((note, index) => addContext(turn, [note], `context ${index}`));
+        return respond(turn, said, fired.context);
+      };
     },
   };
 }
@@ -174,10 +134,11 @@ export function byAnswer(
     caller,
     parent,
     sessionId: sessionIdOf(sessionId),
+    mayBeShared: true,
     idempotency: idempotencyOf(idempotencyKey, { requestId, answer }),
     async terms(stored) {
-      checkDriver(stored, parent);
       const { request, info } = stored;
+      if (parent || (request && !request.terms.detached)) checkDriver(stored, parent);
       if (request?.id !== requestId.toLowerCase() || hasExpired(stored)) {
         const found = isUuid(requestId) ? await (await core.asked()).journal.findRequest(requestId) : undefined;
         if (found?.session !== info.id) throw notFound('request');
@@ -187,6 +148,7 @@ export function byAnswer(
           `This request has ${found.state === 'answered' ? 'been answered' : 'lapsed'} already.`,
         );
       }
+      if (callerOf(info, request.terms).member !== caller.member) throw notFound('request');
       if (request.ask.kind !== 'question' ? answer.decision === undefined : answer.decision === 'allow') {
         throw new Problem(
           400,
@@ -203,7 +165,7 @@ export function byAnswer(
       const { id, parked } = ledger.request!;
       const given: Answer =
         answer.text === undefined ? { decision: answer.decision } : { text: turn.redactor.prose(answer.text) };
-      await setLimits(turn, {}, parent);
+      await setLimits(turn, {});
       recordStart(turn, 'answer');
       ledger.record('request.answered', { decision: given.decision ?? 'text', request: id });
       ledger.closeRequest('answered');
@@ -215,7 +177,8 @@ export function byAnswer(
 
 export function byNote({ info }: SessionState, { wake }: Note): Opening {
   return {
-    caller: info,
+    caller: callerOf(info, wake!),
+    mayBeShared: true,
     sessionId: info.id,
     async terms({ request }) {
       if (request) throw new Problem(409, 'request_open', 'The session waits for an answer.');
@@ -232,20 +195,28 @@ export function byNote({ info }: SessionState, { wake }: Note): Opening {
 /** A turn with no model of its own. `prepare` returns its work. */
 export function byTask(
   core: Core,
-  options: Pick<TurnOptions, 'caller' | 'channel' | 'client'> & { sessionId: string; isNew: boolean; folder?: string },
+  options: Pick<TurnOptions, 'caller' | 'channel' | 'client' | 'follower' | 'parent'> & {
+    sessionId: string;
+    isNew: boolean;
+    folder?: string;
+  },
   prepare: (turn: Turn) => () => Promise<TurnEnd>,
 ): Opening {
   return {
     caller: options.caller,
     sessionId: sessionIdOf(options.sessionId),
     creates: options.isNew ? 'call' : undefined,
+    parent: options.parent,
     born: { folder: options.folder },
     terms(stored) {
-      checkDriver(stored, undefined);
+      checkDriver(stored, options.parent);
       if (stored.request) throw new Problem(409, 'request_open', 'The session waits for an answer. Answer that first.');
-      return termsOf(core, { channel: options.channel, client: options.client, limits: { iterations: 0 } });
+      return termsOf(core, { ...options, limits: { iterations: 0 } });
     },
-    prepare: async (turn) => prepare(turn),
+    async prepare(turn) {
+      if (options.parent) await setLimits(turn, {});
+      return prepare(turn);
+    },
   };
 }
 
@@ -265,8 +236,8 @@ export function byMove(core: Core, caller: Caller, sessionId: string, folder: st
   };
 }
 
-export function prepareCall(turn: Turn, name: string, input: JsonObject): () => Promise<TurnEnd> {
-  const use = toolUse(turn.redactor, name, input);
+export function prepareCall(turn: Turn, name: string, input: JsonObject, isConfirmed = false): () => Promise<TurnEnd> {
+  const use = { ...toolUse(turn.redactor, name, input), isConfirmed: isConfirmed || undefined };
   recordStart(turn, 'call', { role: 'assistant', content: [{ type: 'tool_use', id: use.id, name: use.name, input: use.input }] });
   return () => {
     announceCall(turn, use);

@@ -42,17 +42,11 @@ export const toolService = (core: Core, turns: TurnService): Tools => ({
     return listed(withoutSession(await toolboxFor(core, asked, { rights, channel, mode: 'default', plan: false })));
   },
 
-  async call({ caller, channel, client, sessionId, name, input, signal, onProgress }) {
-    const session = {
-      caller,
-      channel,
-      client,
-      sessionId: sessionId?.toLowerCase() ?? randomUUID(),
-      isNew: sessionId === undefined,
-    };
+  async call({ sessionId, name, input, isConfirmed, signal, onProgress, ...terms }) {
+    const session = { ...terms, sessionId: sessionId?.toLowerCase() ?? randomUUID(), isNew: sessionId === undefined };
     let isStoredLast = false;
     const turn = await turns.open({
-      ...byTask(core, session, (opened) => prepareCall(opened, name, input)),
+      ...byTask(core, session, (opened) => prepareCall(opened, name, input, isConfirmed)),
       storesLater: ({ byName }) => (isStoredLast = byName.has(name) && isLocalRead(byName.get(name)!)),
     });
     let result: ToolResultEvent | undefined;

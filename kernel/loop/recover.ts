@@ -1,22 +1,22 @@
 // Putting right a session that no turn is looking after. Any replica may try: the commit lets one through.
 import { randomUUID } from 'node:crypto';
-import type { Actor, AskedServices, SessionState, TurnRecord } from '../../sdk/index.ts';
+import type { Actor, AskedServices, ResultEvent, SessionState, TurnRecord } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
+import { tellEnding } from './followers.ts';
 import { Ledger } from './ledger.ts';
-import { closeOpenCalls, lapseRequest } from './transcript.ts';
+import { closeOpenCalls, lapseRequest, textOf } from './transcript.ts';
 import { NO_USAGE } from './turn.ts';
 
-async function close(
-  ledger: Ledger,
-  subtype: 'interrupted' | 'end_turn',
-  error?: { code: string; message: string },
-): Promise<void> {
-  const { id, usage, costUsd } = ledger.turn;
-  const result = { type: 'result', turnId: id, subtype, usage, costUsd, error } as const;
-  await ledger.commit({ acquire: {}, end: { result, to: ledger.messages.length } });
+type Result = Omit<ResultEvent, 'text'>;
+
+function resultOf({ turn: { id, usage, costUsd } }: Ledger, subtype: Result['subtype'], error?: Result['error']): Result {
+  return { type: 'result', turnId: id, subtype, usage, costUsd, error };
 }
 
-export function closeDeadTurn(core: Core, { journal }: AskedServices, stored: SessionState): Promise<void> {
+const close = async (ledger: Ledger, result = resultOf(ledger, 'end_turn')): Promise<void> =>
+  void (await ledger.commit({ acquire: {}, end: { result, to: ledger.messages.length } }));
+
+export async function closeDeadTurn(core: Core, { journal }: AskedServices, stored: SessionState): Promise<void> {
   const { turn } = stored.lease!;
   const ledger = new Ledger(core, journal, stored, turn, 'system');
   const message = 'The server that ran this turn stopped.';
@@ -28,7 +28,23 @@ export function closeDeadTurn(core: Core, { journal }: AskedServices, stored: Se
     turn: turn.id,
     usage: turn.usage,
   });
-  return close(ledger, 'interrupted', { code: 'interrupted', message: `${message} Send a message to go on.` });
+  const result = resultOf(ledger, 'interrupted', { code: 'interrupted', message: `${message} Send a message to go on.` });
+  const text = textOf(ledger.messages.slice(turn.from));
+  if (turn.follower) await tellEnding(core, ledger, turn, { result: { ...result, text }, needsPrivacy: turn.needsPrivacy });
+  return close(ledger, result);
+}
+
+/** For whoever followed the turn that asked, this is how it ends. */
+export async function lapse(core: Core, ledger: Ledger, why: string): Promise<void> {
+  const { id, terms } = ledger.request!;
+  lapseRequest(ledger, why);
+  const result = {
+    ...resultOf(ledger, 'cancelled', { code: 'request_lapsed', message: why }),
+    turnId: id,
+    requestId: id,
+    text: '',
+  };
+  if (terms.follower) await tellEnding(core, ledger, terms, { result });
 }
 
 export const hasExpired = ({ request }: SessionState): boolean =>
@@ -39,10 +55,10 @@ function upkeep(core: Core, { journal }: AskedServices, stored: SessionState, ac
   return new Ledger(core, journal, stored, turn, actor);
 }
 
-export function expireRequest(core: Core, asked: AskedServices, stored: SessionState): Promise<void> {
+export async function expireRequest(core: Core, asked: AskedServices, stored: SessionState): Promise<void> {
   const ledger = upkeep(core, asked, stored, 'system');
-  lapseRequest(ledger, 'The request expired without an answer.');
-  return close(ledger, 'end_turn');
+  await lapse(core, ledger, 'The request expired without an answer.');
+  return close(ledger);
 }
 
 /** The journal removes the content in the commit that records this. */
@@ -50,5 +66,5 @@ export function eraseContent(core: Core, asked: AskedServices, stored: SessionSt
   const ledger = upkeep(core, asked, stored, actor);
   ledger.info = { ...ledger.info, title: '', erased: true };
   ledger.record('session.erased', { messages: stored.messages.length });
-  return close(ledger, 'end_turn');
+  return close(ledger);
 }

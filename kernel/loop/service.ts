@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { Problem, isProblem, isUuid, notFound } from '../../sdk/index.ts';
 import type { AskedServices, Caller, SessionState, TurnHandle, TurnRecord, Turns } from '../../sdk/index.ts';
-import { checkOwner, type Core } from '../core.ts';
+import { callerOf, checkOwner, type Core } from '../core.ts';
 import { fireHooks } from '../invoke/hooks.ts';
 import { begin, type Neighbours, type Opening } from './lifecycle.ts';
 import { byAnswer, byMessage, byMove, byNote, sessionIdOf, termsOf } from './openings.ts';
@@ -16,6 +16,10 @@ import { Stop, Turn, cancelled, leaseLost, rightsEnded } from './turn.ts';
 const CANCEL = 'turn.cancel';
 const CANCEL_WAIT_MS = 5000;
 const ERASE_TRIES = 8;
+
+/** In a shared conversation, a turn is its speaker's alone. */
+const isOwn = ({ member }: Caller, turn: TurnRecord | undefined): turn is TurnRecord =>
+  turn !== undefined && (turn.speaker ?? member) === member;
 
 /** The `turns` service, and the upkeep of this replica's turns: their leases, and what other replicas ask of them. */
 export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>, Neighbours {
@@ -41,7 +45,7 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
 
   cancel: Turns['cancel'] = async (caller, sessionId) => {
     const { asked, session, turn } = await this.#status(caller, sessionId);
-    if (!turn) return false;
+    if (!isOwn(caller, turn)) return false;
     const local = this.#core.running.get(session);
     if (local?.id === turn.id) local.abort(cancelled());
     else {
@@ -57,7 +61,7 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
     const id = lastEventId?.split(':')[0] ?? '';
     const named = isUuid(id) && id !== turn?.id ? await asked.journal.findTurn(session, { id }) : undefined;
     const wanted = named ?? turn;
-    return wanted && this.rejoin(session, wanted);
+    return isOwn(caller, wanted) ? this.rejoin(session, wanted) : undefined;
   };
 
   move: Turns['move'] = async (...where) => void (await (await this.open(byMove(this.#core, ...where))).done);
@@ -72,17 +76,21 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
       if (stored?.info.org !== org) throw notFound('session');
       if (stored.info.erased) return;
       if (stored.lease?.expired) await closeDeadTurn(this.#core, asked, stored);
-      else if (stored.lease) await this.cancel(stored.info, session);
+      else if (stored.lease) await this.cancel(callerOf(stored.info, stored.lease.turn), session);
       else if (!hasSaidEnd) hasSaidEnd = await this.#sayEnd(stored);
       else await eraseContent(this.#core, asked, stored, actor);
     }
     throw new Problem(409, 'session_busy', 'The session kept changing. Try again.');
   };
 
-  post: Turns['post'] = async (options) => {
+  mandate: Turns['mandate'] = (within) => {
+    const { caller, ledger, terms } = this.#core.turnOf(within);
+    return { caller, session: ledger.info.id, terms };
+  };
+
+  post: Turns['post'] = async ({ caller, session, terms }, { text, wake, id = randomUUID(), from }) => {
     const core = this.#core;
-    const { caller, text, wake } = options;
-    const { asked, session, kind } = await this.#status(caller, options.sessionId);
+    const { asked, kind } = await this.#status(caller, session);
     // A woken child would run without its parent, and so without the parent's limits.
     if (wake && kind !== 'chat')
       throw new Problem(409, 'cannot_wake', "Only a member's own conversation can be woken. Post to the parent instead.");
@@ -90,9 +98,11 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
       throw new Problem(413, 'note_too_long', `A note holds at most ${core.limits.noteChars} characters.`);
     const redactor = core.redactors.of(caller.org, await core.ask('The vault', asked.secrets.of(caller.org)));
     await asked.journal.post(session, {
-      id: randomUUID(),
+      id,
+      from,
       text: redactor.data(text),
-      wake: wake ? termsOf(core, options) : undefined,
+      // A button's call had no model, and the turn that it wakes needs one.
+      wake: wake ? { ...terms, iterations: terms.iterations || core.limits.iterations } : undefined,
     });
     const running = core.running.get(session);
     if (running) running.hasNotes = true;
@@ -162,7 +172,7 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
     const asked = await this.#keepUp();
     const session = sessionIdOf(sessionId);
     const status = await this.#core.ask('The journal', asked.journal.status(session));
-    checkOwner(caller, status?.info);
+    checkOwner(caller, status?.info, true);
     return { asked, session, kind: status!.info.kind, turn: status!.lease?.turn };
   }
 

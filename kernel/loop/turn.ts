@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type {
   AskedServices,
   Caller,
+  ChildReport,
   Conversation,
   EarlierWrite,
   Occasion,
@@ -19,12 +20,12 @@ import type {
   Usage,
 } from '../../sdk/index.ts';
 import { memoise, tokensOf } from '../../sdk/index.ts';
-import type { Core } from '../core.ts';
+import { callerOf, type Core } from '../core.ts';
 import { contextFor } from '../invoke/context.ts';
 import type { LastWrite } from '../invoke/duplicates.ts';
 import { hooksOf, type Hook } from '../invoke/hooks.ts';
 import type { Redactor } from '../invoke/redact.ts';
-import { narrowTo, toolboxFor, withoutSession, type Toolbox } from '../invoke/toolbox.ts';
+import { narrowTo, subsetOf, toolboxFor, withoutSession, type Toolbox } from '../invoke/toolbox.ts';
 import { Ledger, type Intent } from './ledger.ts';
 import { EventStream } from './stream.ts';
 
@@ -82,10 +83,20 @@ export class Turn {
   constructor(core: Core, asked: AskedServices, stored: SessionState, terms: TurnTerms, idempotency: TurnRecord['idempotency']) {
     this.core = core;
     this.asked = asked;
-    this.caller = { org: stored.info.org, member: stored.info.member };
+    this.caller = callerOf(stored.info, terms);
     this.terms = terms;
     this.isNew = stored.epoch === 0;
-    const record = { id: this.id, from: stored.messages.length, idempotency, usage: NO_USAGE, costUsd: 0, started: [] };
+    const { speaker, follower } = terms;
+    const record = {
+      id: this.id,
+      from: stored.messages.length,
+      idempotency,
+      speaker,
+      follower,
+      usage: NO_USAGE,
+      costUsd: 0,
+      started: [],
+    };
     this.ledger = new Ledger(core, asked.journal, stored, record, `member:${this.caller.member}`);
     this.signal = this.#controller.signal;
     setMaxListeners(0, this.signal);
@@ -93,11 +104,12 @@ export class Turn {
 
   get situation(): Situation {
     const { mode, plan = false } = this.ledger.info;
-    return { rights: this.rights, channel: this.terms.channel, mode, plan };
+    return { rights: this.rights, channel: this.terms.channel, mode, plan, approved: this.terms.approved };
   }
 
   get spender(): Spender {
-    return { rights: this.rights, session: this.ledger.info };
+    const { info } = this.ledger;
+    return { rights: this.rights, session: this.terms.speaker ? { ...info, ...this.caller } : info };
   }
 
   /** As the plugin that answers this service sees it. */
@@ -136,8 +148,8 @@ export class Turn {
       );
     const all = await toolboxFor(core, asked, this.situation);
     const toolbox = ledger.info.shared ? withoutPersonal(all) : all;
-    if (ledger.info.kind === 'call') return withoutSession(toolbox);
-    return terms.tools ? narrowTo(toolbox, (tool) => tool.essential === true || terms.tools!.includes(tool.name)) : toolbox;
+    const usable = ledger.info.kind === 'call' ? withoutSession(toolbox) : toolbox;
+    return terms.tools ? subsetOf(usable)(terms.tools) : usable;
   }
 
   spend(usage: Usage, costUsd: number): void {
@@ -146,6 +158,13 @@ export class Turn {
     const sum = (kind: keyof Usage): number => turn.usage[kind] + usage[kind];
     const total = { input: sum('input'), output: sum('output'), cacheRead: sum('cacheRead'), cacheWrite: sum('cacheWrite') };
     this.ledger.turn = { ...turn, usage: total, costUsd: turn.costUsd + costUsd };
+  }
+
+  /** Adds a child's turn to this one's cost, and names it in the chain. */
+  adopt({ session: child, usage, costUsd }: ChildReport, needsPrivacy = false): void {
+    this.spend(usage, costUsd);
+    if (needsPrivacy) this.ledger.turn = { ...this.ledger.turn, needsPrivacy };
+    this.ledger.record('child.ended', { child, costUsd, usage: { ...usage } });
   }
 
   /** Stores what waits. If that fails, the turn is aborted. */

@@ -62,6 +62,9 @@ export class Batcher {
         values: value === null ? values : { ...values, [fragment]: value },
       };
     }
-    units.forEach((unit, index) => unit.resolve(results[index]!));
+    units.forEach((unit, index) => {
+      unit.resolve(results[index]!);
+      if (results[index]!.refusals.length === 0) for (const row of unit.rows) row.stored?.();
+    });
   }
 }

@@ -1,26 +1,35 @@
-import { definePlugin, type Contribution, type Store } from 'ffai-agent/sdk';
+import { definePlugin, type BatchRow, type Fragment, type Job } from 'ffai-agent/sdk';
 import type PgBoss from 'pg-boss';
+import { Worker, queueOf } from './worker.ts';
+
+const LOOK_MS = 1000;
+const LOOKS_A_BEAT = 4;
 
 /** A job that fails is tried again for about a day, ever less often. */
-const RETRIES = { retryLimit: 15, retryDelay: 2, retryBackoff: true };
+const QUEUED: Fragment = {
+  name: 'job_queued',
+  columns: { name: 'text', data: 'jsonb', start_after: 'timestamptz' },
+  write: `
+    insert into pgboss.job (name, data, start_after, keep_until, retry_limit, retry_delay, retry_backoff, policy)
+    select name, data, at, at + interval '14 days', 15, 2, true, 'standard'
+    from (select *, coalesce(start_after, now() - interval '1 millisecond') as at from $rows r) r`,
+};
 
-const queueOf = ({ plugin, name }: Contribution<'jobs'>): string => `${plugin.id}/${name}`;
-
-export default definePlugin<'database' | 'contributions' | 'log'>(({ database, contributions, log }) => {
+export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
+  const { database, contributions, log } = used;
   let opening: Promise<PgBoss> | undefined;
-  let working: Promise<void> | undefined;
+  let worker: Worker | undefined;
+  let ticking: Promise<void> | undefined;
   let watch: NodeJS.Timeout | undefined;
-  let created = Promise.resolve();
-  const [made, worked] = [new Set<string>(), new Set<string>()];
+  let [created, ticks] = [Promise.resolve(), 0];
+  const [made, timed] = [new Set<string>(), new Set<string>()];
   const report = (err: unknown): void => log.warn({ err }, 'The job queue reported an error.');
-
-  const sqlOn = (transaction?: Store): PgBoss.Db => ({
-    executeSql: async (text, values) => ({ rows: await database.unscoped(transaction).query(text, values) }),
-  });
+  const look = (): void => worker?.look();
 
   async function open(): Promise<PgBoss> {
     const { default: Boss } = await import('pg-boss');
-    return new Boss({ db: sqlOn() }).on('error', report).start();
+    const db: PgBoss.Db = { executeSql: async (text, values) => ({ rows: await database.unscoped().query(text, values) }) };
+    return new Boss({ db }).on('error', report).start();
   }
 
   const boss = (): Promise<PgBoss> =>
@@ -30,73 +39,85 @@ export default definePlugin<'database' | 'contributions' | 'log'>(({ database, c
     }));
 
   /** One at a time, because making a queue takes locks that two at once can deadlock on. */
-  function create(queues: PgBoss, queue: string): Promise<void> {
-    const creating = created.then(async () => void (made.has(queue) || (await queues.createQueue(queue), made.add(queue))));
+  async function create(queue: string): Promise<void> {
+    if (made.has(queue)) return;
+    const creating = created.then(
+      async () => void (made.has(queue) || (await (await boss()).createQueue(queue), made.add(queue))),
+    );
     created = creating.catch(() => undefined);
     return creating;
   }
 
-  /** A plugin is loaded when one of its jobs first runs, not when its queue is opened. */
-  async function work(): Promise<void> {
-    for (const entry of contributions.list('jobs').filter((job) => !worked.has(queueOf(job)))) {
-      const [queues, queue] = [await boss(), queueOf(entry)];
-      await create(queues, queue);
-      await (entry.spec.cron ? queues.schedule(queue, entry.spec.cron) : queues.unschedule(queue));
-      // Several at a time, since pg-boss pauses between fetches. Each fails alone.
-      await queues.work(queue, { batchSize: 20 }, async (batch) => {
-        const current = contributions.list('jobs').find((other) => queueOf(other) === queue);
-        const run = async ({ data }: PgBoss.Job<unknown>): Promise<void> => (await current?.load())?.(data as never);
-        const fail = (id: string, err: unknown): Promise<void> => (
-          log.warn({ err, job: queue }, 'A job failed.'),
-          queues.fail(queue, id)
-        );
-        await Promise.all(batch.map((job) => run(job).catch((err: unknown) => fail(job.id, err))));
-      });
-      worked.add(queue);
+  /** It also finds the periodic jobs of plugins that are installed later. */
+  async function tick(): Promise<void> {
+    const queues = await boss();
+    if (!worker) {
+      const first = new Worker(used, queues);
+      await first.beat(database.embedded);
+      worker = first;
+    } else if (++ticks % LOOKS_A_BEAT === 0) await worker.beat();
+    look();
+    for (const entry of contributions.list('jobs').filter((job) => !timed.has(queueOf(job)))) {
+      const queue = queueOf(entry);
+      if (entry.spec.cron) await create(queue).then(() => queues.schedule(queue, entry.spec.cron!));
+      else await queues.unschedule(queue);
+      timed.add(queue);
     }
   }
 
   return {
     startup: {
-      // Off the path to listening, and repeated so that it finds plugins that are installed later.
+      // Off the path to listening.
       workers() {
-        const look = (): void =>
-          void (working ??= work()
-            .catch(report)
-            .finally(() => (working = undefined)));
-        watch = setInterval(look, 1000).unref();
+        watch = setInterval(
+          () =>
+            void (ticking ??= tick()
+              .catch(report)
+              .finally(() => (ticking = undefined))),
+          LOOK_MS,
+        ).unref();
       },
     },
     services: {
       jobs(consumer) {
-        const own = (): Contribution<'jobs'>[] => contributions.list('jobs').filter((job) => job.plugin.id === consumer?.id);
+        const own = (): string[] =>
+          contributions.list('jobs').flatMap((job) => (job.plugin.id === consumer?.id ? queueOf(job) : []));
         /** Done before any transaction begins, since it makes queries of its own. */
-        async function ready(): Promise<PgBoss> {
-          const queues = await boss();
-          for (const entry of own()) await create(queues, queueOf(entry));
-          return queues;
+        const ready = async (): Promise<void> => void (await Promise.all(own().map(create)));
+
+        function rowOf({ name, data, startAfter }: Job): BatchRow {
+          const queue = `${consumer?.id}/${name}`;
+          if (!made.has(queue)) throw new Error(`The manifest has no job "${name}" under contributes.jobs.`);
+          const isLater = startAfter !== undefined && startAfter.getTime() > Date.now();
+          return {
+            fragment: QUEUED,
+            values: [queue, JSON.stringify(data), startAfter?.toISOString() ?? null],
+            stored: isLater ? undefined : look,
+          };
         }
-        function queueFor(name: string): string {
-          const entry = own().find((job) => job.name === name);
-          if (!entry) throw new Error(`The manifest has no job "${name}" under contributes.jobs.`);
-          return queueOf(entry);
-        }
+
+        const row = (name: string, data: Job['data'], options?: Pick<Job, 'startAfter'>): Promise<BatchRow> =>
+          ready().then(() => rowOf({ name, data, ...options }));
+
         return {
-          send: async (name, data, options) =>
-            void (await (await ready()).send(queueFor(name), data, { ...RETRIES, ...options })),
+          row,
+          send: async (...job) => void (await database.batch([await row(...job)])),
           async after(store, change) {
-            const queues = await ready();
-            await store.transaction(async (transaction) => {
-              for (const { name, data } of await change(transaction))
-                await queues.send(queueFor(name), data, { ...RETRIES, db: sqlOn(transaction) });
+            await ready();
+            const rows = await store.transaction(async (transaction) => {
+              const queued = (await change(transaction)).map(rowOf);
+              if (queued.length > 0) await database.unscoped(transaction).write(queued);
+              return queued;
             });
+            for (const { stored } of rows) stored?.();
           },
         };
       },
     },
     async stop() {
       clearInterval(watch);
-      await working;
+      await ticking;
+      await worker?.stop();
       await (await opening)?.stop({ graceful: true, timeout: 5000 });
     },
   };

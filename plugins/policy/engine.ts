@@ -39,11 +39,14 @@ export class Engine implements Policy {
   }
 
   decide: Policy['decide'] = (situation, tool, input) =>
-    andThen(this.judge(situation, tool, input), ({ decision, reasons: [first] }) => ({
-      decision,
-      source: first!.source,
-      reason: decision === 'deny' || first!.rule ? first!.message : undefined,
-    }));
+    andThen(this.judge(situation, tool, input), ({ decision, reasons: [first] }) => {
+      const { kind, source, rule, message } = first!;
+      // Neither an admin's rule to ask nor the wish to be asked every time gives way.
+      const isByMode = decision === 'confirm' && kind === 'mode' && source !== 'mode:ask_every_time';
+      if (isByMode && situation.approved?.some((approved) => this.matches(approved, tool.name, input, true)))
+        return { decision: 'allow', source: 'approved' };
+      return { decision, source, reason: decision === 'deny' || rule ? message : undefined };
+    });
 
   visible: Policy['visible'] = (situation, tools) =>
     this.#given(situation, conditionsIn(tools), (rules, answers) => {

@@ -117,10 +117,11 @@ const REQUEST_CLOSED: Fragment = {
   write: "update requests set state = r.state, body = '{}' from $rows r where requests.id = r.id",
 };
 
+/** Its id stays, so that posting it again does nothing. */
 const NOTE_READ: Fragment = {
   name: 'note_read',
   columns: { id: 'uuid' },
-  write: 'delete from notes using $rows r where notes.id = r.id',
+  write: 'update notes set wakes = false, body = null from $rows r where notes.id = r.id',
 };
 
 const ERASURE: Fragment[] = [
@@ -154,7 +155,7 @@ export function rowsOf({ before, after, turn, acquire, messages, events, closed,
   for (const event of events) rows.push({ fragment: EVENT, values: eventValues(false, id, event) });
   if (erased) return [...rows, ...ERASURE.map((fragment) => ({ fragment, values: [id] }))];
 
-  if (acquire?.caps) add(ADMISSION, org, member, acquire.caps.member, acquire.caps.org);
+  if (acquire?.caps) add(ADMISSION, org, turn.speaker ?? member, acquire.caps.member, acquire.caps.org);
   for (const { seq, salt, text } of messages) add(MESSAGE, id, seq, org, salt, text);
   for (const note of notesRead) add(NOTE_READ, note);
   if (turn.end) add(TURN, id, turn.id, org, turn.idempotency?.key ?? null, record);
@@ -166,8 +167,8 @@ export function rowsOf({ before, after, turn, acquire, messages, events, closed,
       request.id,
       id,
       org,
-      member,
-      kind !== 'child',
+      request.terms.speaker ?? member,
+      kind !== 'child' || request.terms.detached === true,
       'open',
       request.createdAt,
       request.expiresAt,

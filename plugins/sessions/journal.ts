@@ -6,6 +6,7 @@ import { INHERITED, LEASE } from './fragments.ts';
 import { outlineOf } from './rows.ts';
 
 const MOST_NOTES = 1000;
+const UNIQUE_VIOLATION = '23505';
 
 /** A lease is written again only when a third of it has gone, and never waits for a commit that holds its row. */
 const RENEW = `
@@ -111,15 +112,15 @@ export function journalIn(database: Database, chains: Pick<Journal, 'appendToOrg
         `with counted as (update sessions set notes = notes + 1 where id = $1 and notes < ${MOST_NOTES} and not erased returning id, org)
          insert into notes (id, session, org, wakes, body) select $2, id, org, $3, $4 from counted returning id`,
         ...[session, note.id, note.wake !== undefined, JSON.stringify(note)],
-      );
+      ).catch((error: { code?: string }) => (error.code === UNIQUE_VIOLATION ? [note] : Promise.reject(error as Error)));
       if (posted.length === 0)
         throw new Problem(429, 'too_many_notes', `The session has ${MOST_NOTES} unread notes, which is the most it holds.`);
     },
 
     notes: async (session) =>
-      (await query<{ body: string }>('select body from notes where session = $1 order by position', session)).map(
-        ({ body }) => JSON.parse(body) as Note,
-      ),
+      (
+        await query<{ body: string }>('select body from notes where session = $1 and body is not null order by position', session)
+      ).map(({ body }) => JSON.parse(body) as Note),
 
     writes: async (session) =>
       (await query<{ chain: string; event: string; detail: string }>(WRITES, session)).map(({ chain, event, detail }) => {

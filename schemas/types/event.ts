@@ -71,6 +71,10 @@ export interface ToolResultEvent {
     size: number;
   }[];
   isError: boolean;
+  /**
+   * In a shared conversation, the output that only the speaker may see. It is not stored.
+   */
+  private?: unknown;
 }
 export interface PermissionRequestEvent {
   type: 'permission_request';

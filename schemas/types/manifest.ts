@@ -140,6 +140,10 @@ export interface ToolSpec {
    */
   personal?: boolean;
   /**
+   * Everyone in a shared conversation may see its output. Otherwise a read is answered privately there, and a write's output is withheld. The default is true only for the effect internal.
+   */
+  shareable?: boolean;
+  /**
    * The latest call that succeeded, or each that has other arguments, stays in the prompt with its result after a compaction.
    */
   lasting?: 'latest' | 'each';

@@ -47,6 +47,8 @@ export interface BatchRow {
   readonly fragment: Fragment;
   /** In the order of the columns. Text that a person wrote goes in as JSON. */
   readonly values: readonly (string | number | boolean | null)[];
+  /** A hint that the group commit has stored it. */
+  stored?(): void;
 }
 
 export interface BatchResult {

@@ -36,6 +36,8 @@ export interface Situation {
   readonly channel: string;
   readonly mode: PermissionMode;
   readonly plan: boolean;
+  /** Rules for the calls that the member has confirmed beforehand. */
+  readonly approved?: readonly string[];
 }
 
 export type CatalogTool = NamedTool & { readonly plugin: PluginInfo };

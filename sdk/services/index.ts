@@ -5,11 +5,13 @@ import type { Files } from './files.ts';
 import type { Budget, Callers, Context, Orgs, Policy, Router, Secrets } from './guards.ts';
 import type { Builder, Contributions, Isolates, Keys, Log, Packages, Redaction, Settings } from './host.ts';
 import type { Journal, Sessions } from './journal.ts';
+import type { Messaging } from './messaging.ts';
 import type { Folders, Profiles, Routing } from './models.ts';
-import type { Blobs, Bus, Egress, Http, Jobs, Prices, Snapshots, Vault } from './platform.ts';
+import type { Blobs, Bus, Egress, Http, Prices, Snapshots, Vault } from './platform.ts';
 import type { Directory, Identity, Notify } from './people.ts';
 import type { Credentials, Extract, KeyValues, Skills, Web } from './reach.ts';
 import type { Events, Hooks, Models, Tools, Turns } from './turns.ts';
+import type { Jobs } from './unattended.ts';
 import type { ChatCompletions, Wire } from './wire.ts';
 
 export type * from './audit.ts';
@@ -18,11 +20,13 @@ export type * from './files.ts';
 export type * from './guards.ts';
 export type * from './host.ts';
 export type * from './journal.ts';
+export type * from './messaging.ts';
 export type * from './models.ts';
 export type * from './people.ts';
 export type * from './platform.ts';
 export type * from './reach.ts';
 export type * from './turns.ts';
+export type * from './unattended.ts';
 export type * from './wire.ts';
 
 /** What the kernel offers. All but `log`, `redaction` and `settings` need a grant in the lock. */
@@ -82,6 +86,7 @@ export interface Services extends OfferedServices, AskedServices {
   extract: Extract;
   files: Files;
   notify: Notify;
+  messaging: Messaging;
   trail: Trail;
   verifier: Verifier;
 }

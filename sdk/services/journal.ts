@@ -7,6 +7,7 @@ import type { Ask, OpenRequest } from '../requests.ts';
 import type { ChainHead, ChainId, ChainPages, Salted, SealedEvent } from './audit.ts';
 import type { BatchRow, Store } from './database.ts';
 
+/** A shared conversation is nobody's: its `member` is the nil UUID, and each of its turns has a speaker. */
 export interface SessionInfo extends Caller {
   readonly id: string;
   readonly kind: 'chat' | 'child' | 'call';
@@ -53,12 +54,27 @@ export interface TurnTerms {
   readonly iterations: number;
   readonly timeoutMs: number;
   readonly depth: number;
+  /** Whose turn it is, in a shared conversation. */
+  readonly speaker?: string;
+  /** Rules for the calls that the member has confirmed beforehand. */
+  readonly approved?: readonly string[];
+  readonly follower?: FollowerRef;
+  /** It is a child's whose parent does not wait for it, so its requests go to the member's inbox. */
+  readonly detached?: boolean;
+}
+
+/** An entry of the point `followers`, and what it needs to know. That is stored with each turn, so keep it to ids. */
+export interface FollowerRef {
+  readonly name: string;
+  readonly about: JsonObject;
 }
 
 export interface ToolUse {
   readonly id: string;
   readonly name: string;
   readonly input: JsonObject;
+  /** The member made the call themselves, knowing what it does. */
+  readonly isConfirmed?: boolean;
   /** Why the arguments that were sent cannot be used. `input` is then only what is safe to show of them. */
   readonly flaw?: { readonly code: string; readonly message: string };
 }
@@ -83,7 +99,7 @@ export interface StoredRequest extends OpenRequest {
   readonly parked: readonly ParkedCall[];
 }
 
-export interface TurnRecord {
+export interface TurnRecord extends Pick<TurnTerms, 'speaker' | 'follower'> {
   readonly id: string;
   /** How many messages the session held before this turn. */
   readonly from: number;
@@ -92,6 +108,8 @@ export interface TurnRecord {
   readonly costUsd: number;
   /** Calls that may have changed something and have no stored outcome yet. */
   readonly started: readonly { readonly id: string; readonly name: string }[];
+  /** It met a tool that a shared conversation may not read, so the speaker is owed an answer in private. */
+  readonly needsPrivacy?: boolean;
   /** Set once it has ended, with how many messages the session then held. */
   readonly end?: { readonly result: Omit<ResultEvent, 'text'>; readonly to: number };
 }
@@ -137,11 +155,19 @@ export interface Receipt {
   readonly cancelled: boolean;
 }
 
+/** A detached child that a note reports on. The session's chain names it, and its cost is added to the session's. */
+export interface ChildReport {
+  readonly session: string;
+  readonly usage: Usage;
+  readonly costUsd: number;
+}
+
 export interface Note {
   readonly id: string;
   readonly text: string;
   /** The terms of the turn to start if the session is idle. */
   readonly wake?: TurnTerms;
+  readonly from?: ChildReport;
 }
 
 /** A write of a session that a branch descends from. */

@@ -3,6 +3,7 @@ import type { Actor, Caller, Member, Org, Principal, Rights } from '../identity.
 import type { JsonObject } from '../json.ts';
 import type { Awaitable } from '../points.ts';
 import type { Store, Where } from './database.ts';
+import type { Notification } from './unattended.ts';
 
 export interface MemberRecord {
   id: string;
@@ -92,15 +93,6 @@ export interface Identity {
   signIn(rights: Rights, by: string, response: ServerResponse): Promise<void>;
   /** Runs a try at signing in. An address whose tries keep failing is refused with 429 for a while. `countsAlwaysAs` names a count of its own, which successes raise too. */
   attempt<T>(address: string, work: () => Promise<T>, options?: { countsAlwaysAs?: string }): Promise<T>;
-}
-
-export interface Notification {
-  readonly org: string;
-  /** A notification with this key is sent once, however many replicas send it. */
-  readonly key: string;
-  readonly members: readonly string[];
-  readonly title: string;
-  readonly text: string;
 }
 
 export interface Notify {

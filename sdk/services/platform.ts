@@ -1,7 +1,6 @@
 import type { Dispatcher, RequestInit, Response } from 'undici';
 import type { Usage } from '../../schemas/types/event.ts';
 import type { Actor, Caller } from '../identity.ts';
-import type { JsonObject } from '../json.ts';
 import type { Awaitable } from '../points.ts';
 import type { Model } from '../provider.ts';
 import type { BatchRow, Store } from './database.ts';
@@ -16,13 +15,6 @@ export interface Bus {
 export interface Blobs {
   /** Keeps a tool's large output for one member. Returns what the model is told about reading it. */
   keep(owner: Caller & { session: string }, text: string): Promise<{ id: string; instructions: string }>;
-}
-
-export interface Jobs {
-  /** Queues one of the calling plugin's own `jobs`. */
-  send(name: string, data: JsonObject, options?: { startAfter?: Date }): Promise<void>;
-  /** Runs a transaction on the store, and queues the jobs that it returns only if it commits. */
-  after(store: Store, work: (transaction: Store) => Promise<{ name: string; data: JsonObject }[]>): Promise<void>;
 }
 
 /** Values that are loaded once for each organisation, and again after any change to it. A member's id serves too, for what is theirs alone. */

@@ -4,9 +4,10 @@ import type { FileBlock, Message } from '../../schemas/types/message.ts';
 import type { CallContext, ToolCall } from '../call.ts';
 import type { Actor, Caller, PermissionMode, Rights } from '../identity.ts';
 import type { CatalogTool, RouteQuery } from './guards.ts';
-import type { Amount } from './journal.ts';
+import type { Amount, ChildReport, FollowerRef, TurnTerms } from './journal.ts';
+import type { BatchRow } from './database.ts';
 import type { JsonObject } from '../json.ts';
-import type { NamedTool } from '../points.ts';
+import type { Awaitable, NamedTool } from '../points.ts';
 import type { Answer, OpenRequest } from '../requests.ts';
 
 /** `id` is `turnId:n`. The `result` event is the last. */
@@ -18,6 +19,35 @@ export interface TurnHandle {
   readonly done: Promise<ResultEvent & { request?: OpenRequest }>;
   /** Replays what came after the event with this id (or all of the turn, or a snapshot), then follows. Returns a function that stops. */
   subscribe(listener: Listener, after?: string): () => void;
+}
+
+/** What a turn may do, as JSON, for work that outlasts it. It grants nothing: the member's rights are looked up at each use. */
+export interface Mandate {
+  readonly caller: Caller;
+  readonly session: string;
+  readonly terms: TurnTerms;
+}
+
+export interface FollowedTurn {
+  readonly caller: Caller;
+  readonly session: string;
+  readonly about: JsonObject;
+}
+
+export interface TurnEnding {
+  /** When a request has expired or lapsed, it is `cancelled` with the code `request_lapsed`, and both of its ids are the request's. */
+  readonly result: ResultEvent;
+  readonly request?: OpenRequest;
+  /** In a shared conversation: the speaker's message needs an answer in private too. */
+  readonly needsPrivacy?: boolean;
+}
+
+/** Follows a turn and those that carry it on, whoever answers its request and on whichever replica. */
+export interface Follower {
+  /** On the replica that runs the turn. `cause` is `message`, `answer`, `note` or `call`. */
+  begun?(followed: FollowedTurn, turn: TurnHandle, cause: string): void;
+  /** These rows, such as `jobs.row` gives, are stored in the commit that ends the turn, also when that closes it after a crash. */
+  ending(followed: FollowedTurn, ending: TurnEnding): Awaitable<readonly BatchRow[]>;
 }
 
 export interface TurnOptions {
@@ -38,21 +68,27 @@ export interface TurnOptions {
   readonly tools?: readonly string[];
   /** These can only lower the server's limits. */
   readonly limits?: { readonly iterations?: number; readonly timeoutMs?: number };
-  /** Makes it a child: it has at most the parent's tools and mode, is cancelled with that call, and adds to its cost. */
-  readonly parent?: CallContext;
+  /** Rules for the calls that the member has confirmed beforehand. They stand in only for the confirmation that a mode asks for. */
+  readonly approved?: readonly string[];
+  readonly follower?: FollowerRef;
+  /**
+   * Makes it a child, with at most the parent's tools, mode and budget. A call's child is cancelled with it, and adds to its
+   * cost. A mandate's is detached: its requests go to the member's inbox, and `post` reports its cost.
+   */
+  readonly parent?: CallContext | Mandate;
 }
 
 /** The member's message. */
 export interface Opener {
   readonly text: string;
   readonly files?: readonly FileBlock[];
-  /** Notes that the model reads after the message, such as a client's own instructions. */
+  /** Notes that the model reads after the message, such as a client's own instructions. They outlast a compaction. */
   readonly context?: readonly string[];
   /** The conversation so far, from a client that keeps its own. Only for the message that creates the session. */
   readonly earlier?: readonly { readonly role: 'user' | 'assistant'; readonly text: string }[];
   /** Moves the session to this folder first. A child is always in its parent's. */
   readonly folder?: string;
-  /** Other people will read the session. Only the message that creates it can say so. */
+  /** The session is a group's, in which any member of the organisation may speak. Each of its messages must say so. */
   readonly shared?: boolean;
   readonly idempotencyKey?: string;
 }
@@ -73,10 +109,12 @@ export interface Turns {
   cancel(caller: Caller, sessionId: string): Promise<boolean>;
   /** The running turn, on any replica; or, given the id of one of its events, that turn even if it has ended. */
   subscribe(caller: Caller, sessionId: string, lastEventId?: string): Promise<TurnHandle | undefined>;
-  /** Stores a note that the session reads before its next model call. With `wake`, an idle session starts a turn for it. */
-  post(
-    options: Omit<TurnOptions, 'permissionMode' | 'planMode' | 'budget' | 'parent'> & { text: string; wake?: boolean },
-  ): Promise<void>;
+  mandate(within: CallContext): Mandate;
+  /**
+   * Stores a note that the session reads before its next model call. With `wake`, an idle session starts a turn for it, on
+   * the mandate's terms. A note with an `id`, a UUID, is stored only once.
+   */
+  post(to: Mandate, note: { text: string; wake?: boolean; id?: string; from?: ChildReport }): Promise<void>;
   /** Changes the modes of a call's session. False, and no change, if that would loosen them and the member has not just confirmed this call. */
   setModes(within: ToolCall, modes: { permissionMode?: PermissionMode; planMode?: boolean }): Promise<boolean>;
   /** Moves an idle session to a folder, or out of any. */
@@ -106,17 +144,20 @@ export interface Tools {
   /** Every tool that is installed, whether or not this member may use it. */
   catalog(rights: Rights): Promise<readonly CatalogTool[]>;
   /** Without `sessionId` the call gets a chain of its own. One that must be confirmed returns its stored request. */
-  call(options: {
-    caller: Caller;
-    channel: string;
-    sessionId?: string;
-    name: string;
-    input: JsonObject;
-    client?: string;
-    /** Cancels the call. */
-    signal?: AbortSignal;
-    onProgress?(message: string, fraction?: number): void;
-  }): Promise<ToolCallResult>;
+  call(
+    options: Pick<TurnOptions, 'caller' | 'channel' | 'client' | 'follower'> & {
+      sessionId?: string;
+      /** For a call that has its own chain, within what an earlier turn might do. */
+      parent?: Mandate;
+      /** The member has just confirmed exactly this call. It stands in only for the confirmation that a mode asks for. */
+      isConfirmed?: boolean;
+      name: string;
+      input: JsonObject;
+      /** Cancels the call. */
+      signal?: AbortSignal;
+      onProgress?(message: string, fraction?: number): void;
+    },
+  ): Promise<ToolCallResult>;
   /** Calls from inside a running turn, on its chain. A call that would have to ask the member fails instead. */
   callWithin(parent: CallContext, name: string, input: JsonObject): Promise<{ output: unknown; isError: boolean }>;
 }

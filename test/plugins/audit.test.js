@@ -197,12 +197,7 @@ describeOnBoth('The audit trail', (storage) => {
         calls(['write', { what: 'private-parked' }]),
       );
       const asked = await lab.session.say();
-      await lab.services.turns.post({
-        caller: lab.member.caller,
-        sessionId: lab.session.id,
-        channel: 'web',
-        text: 'private-note',
-      });
+      await lab.services.turns.post({ caller: lab.member.caller, session: lab.session.id }, { text: 'private-note' });
       const before = await cut();
       assert.equal((await stored()).length, 10);
       await lab.member.client.request('DELETE', `/api/sessions/${lab.session.id}`);

@@ -36,8 +36,7 @@ describeOnBoth('Secrets stay in', (storage) => {
     };
     lab.tools.remote = () => `${'x '.repeat(40_000)}${all}`;
     lab.tools.inner = () => Promise.reject(new Error(all));
-    lab.tools.other = async (_input, call) =>
-      lab.services.turns.post({ caller: call.caller, sessionId: call.session.id, channel: 'lab', text: all });
+    lab.tools.other = async (_input, call) => lab.services.turns.post(lab.services.turns.mandate(call), { text: all });
     lab.hooks.first = ({ tool }) => (tool === 'lab_destroy' ? { decision: 'deny', reason: all } : undefined);
     lab.model.script(
       async (_request, sink) => {

@@ -1,0 +1,134 @@
+// Takes the jobs that are due. pg-boss keeps and hands them out; this adds one look for all queues, and a heartbeat, so
+// that the jobs of a replica that died are taken over within seconds.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Contribution, Fragment, Services } from 'ffai-agent/sdk';
+import type PgBoss from 'pg-boss';
+
+const USUAL_CONCURRENCY = 20;
+const SILENCE_SECONDS = 15;
+const GRACE_MS = 5000;
+
+const DUE = `
+  select name from unnest($1::text[]) q (name)
+  where exists (select from pgboss.job where name = q.name and state < 'active' and start_after < now())`;
+const HELD = `(name, id, retry_count) in (select * from unnest($1::text[], $2::uuid[], $3::int[])) and name = any ($1) and id = any ($2) and state = 'active'`;
+const AGAIN = `
+  update pgboss.job set start_after = now(), completed_on = case when retry_count >= retry_limit then now() end,
+    state = case when retry_count < retry_limit then 'retry' else 'failed' end::pgboss.job_state`;
+
+const DONE: Fragment = {
+  name: 'job_done',
+  columns: { name: 'text', id: 'uuid', retry_count: 'int' },
+  write: `delete from pgboss.job j using $rows r where j.id = any (array(select id from $rows r))
+    and (j.name, j.id, j.retry_count) = (r.name, r.id, r.retry_count)`,
+};
+
+type Entry = Contribution<'jobs'>;
+type Taken = PgBoss.JobWithMetadata<unknown>;
+
+interface Running {
+  readonly job: Taken;
+  readonly stop: AbortController;
+  readonly done: Promise<void>;
+}
+
+export const queueOf = ({ plugin, name }: Entry): string => `${plugin.id}/${name}`;
+
+export class Worker {
+  readonly #used: Pick<Services, 'database' | 'contributions' | 'log'>;
+  readonly #boss: PgBoss;
+  readonly #running = new Map<string, Set<Running>>();
+  /** Queues that had no room at the last look. */
+  readonly #full = new Set<string>();
+  #looking: Promise<void> | undefined;
+  #isWanted = false;
+  #isStopped = false;
+
+  constructor(used: Pick<Services, 'database' | 'contributions' | 'log'>, boss: PgBoss) {
+    this.#used = used;
+    this.#boss = boss;
+  }
+
+  readonly look = (): void => {
+    this.#isWanted = true;
+    this.#looking ??= this.#takeWhileWanted()
+      .catch((err: unknown) => this.#used.log.warn({ err }, 'Jobs could not be fetched.'))
+      .finally(() => (this.#looking = undefined));
+  };
+
+  /** The embedded database has one owner, so at its start whatever is active has been left behind. */
+  async beat(isAlone = false): Promise<void> {
+    const running = [...this.#running.values()].flatMap((set) => [...set]);
+    const kept = new Set(await this.#ofHeld('update pgboss.job set started_on = now()', running));
+    for (const { job, stop } of running) if (!kept.has(job.id)) stop.abort(new Error('Another replica has taken the job over.'));
+    await this.#query(
+      `${AGAIN} where name = any ($1) and state = 'active' and started_on <= now() - $2 * interval '1 second'`,
+      this.#used.contributions.list('jobs').map(queueOf),
+      isAlone ? 0 : SILENCE_SECONDS,
+    );
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    await this.#looking;
+    const running = [...this.#running.values()].flatMap((set) => [...set]);
+    for (const { stop } of running) stop.abort(new Error('The server is stopping.'));
+    await Promise.race([Promise.all(running.map(({ done }) => done)), sleep(GRACE_MS, undefined, { ref: false })]);
+  }
+
+  #query<Row>(sql: string, ...values: unknown[]): Promise<Row[]> {
+    return this.#used.database.unscoped().query<Row>(sql, values);
+  }
+
+  /** Touches only the attempts that are still this replica's, and returns their ids. */
+  async #ofHeld(sql: string, running: readonly Pick<Running, 'job'>[]): Promise<string[]> {
+    if (running.length === 0) return [];
+    const columns = (['name', 'id', 'retryCount'] as const).map((field) => running.map(({ job }) => job[field]));
+    return (await this.#query<{ id: string }>(`${sql} where ${HELD} returning id`, ...columns)).map(({ id }) => id);
+  }
+
+  async #takeWhileWanted(): Promise<void> {
+    await new Promise(setImmediate);
+    while (this.#isWanted && !this.#isStopped) {
+      this.#isWanted = false;
+      const entries = new Map(this.#used.contributions.list('jobs').map((entry) => [queueOf(entry), entry]));
+      for (const { name } of await this.#query<{ name: string }>(DUE, [...entries.keys()])) await this.#take(entries.get(name)!);
+    }
+  }
+
+  async #take(entry: Entry): Promise<void> {
+    const queue = queueOf(entry);
+    const running = this.#running.get(queue) ?? new Set();
+    this.#running.set(queue, running);
+    const batchSize = (entry.spec.concurrency ?? USUAL_CONCURRENCY) - running.size;
+    const jobs =
+      batchSize > 0 && !this.#isStopped
+        ? await this.#boss.fetch(queue, { batchSize, includeMetadata: true, priority: false })
+        : [];
+    if (jobs.length < batchSize) this.#full.delete(queue);
+    else this.#full.add(queue);
+    for (const job of jobs) {
+      const stop = new AbortController();
+      const done = this.#run(entry, job, stop.signal)
+        .catch((err: unknown) => this.#used.log.warn({ err, job: queue }, 'The end of a job could not be stored.'))
+        .finally(() => running.delete(run) && this.#full.has(queue) && this.look());
+      const run: Running = { job, stop, done };
+      running.add(run);
+    }
+  }
+
+  /** A plugin is loaded when one of its jobs first runs. */
+  async #run(entry: Entry, job: Taken, signal: AbortSignal): Promise<void> {
+    try {
+      await (
+        await entry.load()
+      )(job.data as never, { signal, attempt: job.retryCount + 1 });
+      signal.throwIfAborted();
+    } catch (err) {
+      if (signal.aborted) return void (await this.#ofHeld(AGAIN, [{ job }]));
+      this.#used.log.warn({ err, job: job.name }, 'A job failed.');
+      return this.#boss.fail(job.name, job.id);
+    }
+    await this.#used.database.batch([{ fragment: DONE, values: [job.name, job.id, job.retryCount] }]);
+  }
+}

@@ -1,0 +1,66 @@
+// What runs while nobody waits for it, and how its results reach people.
+import type { Caller } from '../identity.ts';
+import type { JsonObject } from '../json.ts';
+import type { Awaitable } from '../points.ts';
+import type { BatchRow, Store } from './database.ts';
+import type { Follower } from './turns.ts';
+
+export interface Job {
+  readonly name: string;
+  /** Ids, and no content: it is not erased with a session, and cannot hold NUL. */
+  readonly data: JsonObject;
+  readonly startAfter?: Date;
+}
+
+export interface JobRun {
+  /** Aborts when the server stops, or another replica has taken the job over. The job then runs again. */
+  readonly signal: AbortSignal;
+  /** Counts from 1. It is higher after a failure or a crash. */
+  readonly attempt: number;
+}
+
+/** Each queues one of the calling plugin's own `jobs`. It starts at once where a replica has room, or within a second of `startAfter`. */
+export interface Jobs {
+  send(name: string, data: JsonObject, options?: Pick<Job, 'startAfter'>): Promise<void>;
+  /** Runs a transaction on the store, and queues the jobs that it returns only if it commits. */
+  after(store: Store, work: (transaction: Store) => Promise<readonly Job[]>): Promise<void>;
+  /** The job as a row of the group commit. Do not ask for it inside a transaction. */
+  row(name: string, data: JsonObject, options?: Pick<Job, 'startAfter'>): Promise<BatchRow>;
+}
+
+export interface Notification {
+  readonly org: string;
+  /** A notification with this key is sent once, however many replicas send it. */
+  readonly key: string;
+  readonly members: readonly string[];
+  readonly title: string;
+  /** Markdown. */
+  readonly text: string;
+  /** Where it goes beside the web inbox: `mail` and names of `destinations`. Without this, to all of them and to the organisation's webhook. */
+  readonly to?: readonly string[];
+  /** The member's session that it is about, with what was shown there and the request that waits there. */
+  readonly session?: string;
+  readonly displays?: readonly { readonly id: string; readonly version: number }[];
+  readonly request?: string;
+}
+
+export interface Destination {
+  /** Whether it can reach this member now, such as once they have a chat with the bot. */
+  reaches(member: Caller): Awaitable<boolean>;
+  /** It is tried again if it throws, and may be given the same `id` twice. */
+  deliver(
+    member: Caller,
+    notification: Omit<Notification, 'org' | 'key' | 'members' | 'to'> & { readonly id: string },
+  ): Promise<void>;
+}
+
+export interface UnattendedPoints {
+  /** `cron` has five fields, in UTC. `concurrency` is how many run at once on a replica, by default 20. One that throws is tried again for about a day. */
+  jobs: {
+    spec: { description: string; cron?: string; concurrency?: number };
+    handler: (data: never, run: JobRun) => Awaitable<void>;
+  };
+  followers: { spec: { description: string }; handler: Follower };
+  /** Other places where a member gets notifications. */
+  destinations: { spec: { title: string }; handler: Destination };
+}
