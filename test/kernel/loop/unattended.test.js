@@ -149,7 +149,7 @@ describe('Turns that nobody waits for', () => {
         await refused(who.client.messages(lab.session.id), 404);
         await refused(sessionOf(who.client, lab.session.id).say(), 404);
       }
-      const billed = await lab.sql('select distinct member from monthly_usage where org = $1', [colleague.caller.org]);
+      const billed = await lab.sql('select distinct member from model_usage where org = $1', [colleague.caller.org]);
       assert.deepEqual(billed.map(({ member }) => member).sort(), [lab.member.caller.member, colleague.caller.member].sort());
       await refused(say(await lab.server.addMember()), 404);
       await refused(say(colleague, { permissionMode: 'accept_edits' }), 403, 'mode_not_allowed');
