@@ -9,8 +9,7 @@ export async function streamReply(
   reply: Reply,
   ended: Promise<Ending | Problem>,
 ): Promise<void> {
-  let [isOpen, sent] = [false, 0];
-  let last: string | undefined;
+  let [isOpen, sent, last] = [false, 0, ''];
   sendEvents(response, (send) => {
     reply.onChange = (): void => {
       isOpen ||= send(frames.opening());
