@@ -12,6 +12,9 @@ import type { Ask } from './requests.ts';
 import type { CatalogTool, Route, Situation } from './services/guards.ts';
 import type { SessionInfo } from './services/journal.ts';
 import type { MessagingPoints } from './services/messaging.ts';
+import type { AgentPoints } from './services/agents.ts';
+import type { CrewPoints } from './services/crews.ts';
+import type { TaskPoints } from './services/tasks.ts';
 import type { UnattendedPoints } from './services/unattended.ts';
 
 export type Awaitable<T> = T | Promise<T>;
@@ -68,7 +71,7 @@ export interface RouteSpec {
   body?: JsonSchema;
   /** The body is a file of this media type, such as `text/csv`. */
   upload?: string;
-  /** For an upload. The default is 2. */
+  /** For an upload or a JSON body. The default is 2. */
   uploadMb?: number;
   /** The media types of the files that it can answer with. */
   download?: string[];
@@ -127,7 +130,7 @@ export interface CliCall {
 }
 
 /** The contribution points, each with what a manifest says of an entry and what the factory returns for it. */
-export interface Points extends MessagingPoints, UnattendedPoints {
+export interface Points extends AgentPoints, CrewPoints, MessagingPoints, TaskPoints, UnattendedPoints {
   /** The input is `never` so that a handler can declare the type that its schema guarantees. */
   tools: { spec: ToolSpec; handler: (input: never, call: ToolCall) => unknown };
   /** Return the same array for as long as its tools are the same. */

@@ -1,4 +1,5 @@
 import type { Displays } from '../display.ts';
+import type { Agents } from './agents.ts';
 import type { Audit, Trail, Verifier } from './audit.ts';
 import type { Database } from './database.ts';
 import type { Files } from './files.ts';
@@ -10,11 +11,14 @@ import type { Folders, Profiles, Routing } from './models.ts';
 import type { Blobs, Bus, Egress, Http, Prices, Snapshots, Vault } from './platform.ts';
 import type { Directory, Identity, Notify } from './people.ts';
 import type { Credentials, Extract, KeyValues, Skills, Web } from './reach.ts';
+import type { Tasks } from './tasks.ts';
 import type { Events, Hooks, Models, Tools, Turns } from './turns.ts';
 import type { Jobs } from './unattended.ts';
 import type { ChatCompletions, Wire } from './wire.ts';
 
+export type * from './agents.ts';
 export type * from './audit.ts';
+export type * from './crews.ts';
 export type * from './database.ts';
 export type * from './files.ts';
 export type * from './guards.ts';
@@ -25,6 +29,7 @@ export type * from './models.ts';
 export type * from './people.ts';
 export type * from './platform.ts';
 export type * from './reach.ts';
+export type * from './tasks.ts';
 export type * from './turns.ts';
 export type * from './unattended.ts';
 export type * from './wire.ts';
@@ -87,6 +92,8 @@ export interface Services extends OfferedServices, AskedServices {
   files: Files;
   notify: Notify;
   messaging: Messaging;
+  tasks: Tasks;
+  agents: Agents;
   trail: Trail;
   verifier: Verifier;
 }

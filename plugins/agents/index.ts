@@ -1,0 +1,3 @@
+import { definePlugin } from 'ffai-agent/sdk';
+
+export default definePlugin(() => ({}));

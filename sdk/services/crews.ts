@@ -1,0 +1,3 @@
+export interface CrewPoints {
+  crewRequests: { spec: { description: string }; handler: object };
+}
