@@ -40,7 +40,8 @@ const shown = (request: RouteRequest, { name: id, window, maxOutput }: Listed): 
 
 export const modelRoutes = (profiles: Profiles): Handlers['routes'] => ({
   async models(request) {
-    const all: Listed[] = [{ name: AUTO }];
+    const models = await profiles.list(request.principal as MemberPrincipal);
+    const all: Listed[] = [{ name: AUTO }, ...models.filter(({ isEmbedding }) => !isEmbedding)];
     const data = all.map((model) => shown(request, model));
     return isAnthropics(request)
       ? { data, has_more: false, first_id: AUTO, last_id: all.at(-1)!.name }

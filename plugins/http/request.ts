@@ -30,8 +30,8 @@ const querySchemaOf = memoise(({ query, list }: RouteSpec): JsonSchema => ({
   properties: { ...query, ...(list && { cursor: {}, limit: {} }) },
 }));
 
-async function readBody(request: IncomingMessage, schema: JsonSchema): Promise<unknown> {
-  const bytes = await readAll(request);
+async function readBody(request: IncomingMessage, schema: JsonSchema, megabytes?: number): Promise<unknown> {
+  const bytes = await readAll(request, megabytes);
   let body: unknown;
   try {
     body = bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
@@ -109,7 +109,7 @@ export class Request implements RouteRequest {
     return { cursor: (cursor as string | undefined) || undefined, limit: Math.min(Number(limit), PAGE.most) };
   }
 
-  readonly body = <T>(): Promise<T> => readBody(this.raw, this.#spec.body ?? ANY_OBJECT) as Promise<T>;
+  readonly body = <T>(): Promise<T> => readBody(this.raw, this.#spec.body ?? ANY_OBJECT, this.#spec.uploadMb) as Promise<T>;
 }
 
 const ANY_OBJECT: JsonSchema = { type: 'object' };

@@ -1,4 +1,4 @@
-import { definePlugin, isProblem, notFound, pageByName, type MemberPrincipal } from 'ffai-agent/sdk';
+import { definePlugin, isProblem, notFound, pageByName, type MemberPrincipal, type Profiles } from 'ffai-agent/sdk';
 import { Catalog, type Profile, type Used } from './catalog.ts';
 import { Discovery } from './discovery.ts';
 import { editingRoutes } from './editing.ts';
@@ -20,43 +20,45 @@ export default definePlugin<keyof Used>((used) => {
     return [...new Set([...Object.keys(models), ...(onlyListed ? [] : others)])];
   }
 
+  const list: Profiles['list'] = async (rights, folder) => {
+    const usable = async (): Promise<Profile[]> => {
+      const { stock, whyNot } = await shelfFor(rights, folder);
+      return [...stock.profiles.values()].filter((profile) => !whyNot(profile));
+    };
+    // A stored list is served at once, and renewed behind the reply.
+    const asking = (await usable()).map((profile) => ({ profile, done: discovery.refresh(rights.org.id, profile) }));
+    await Promise.all(asking.filter(({ profile }) => profile.found.length === 0 && !profile.onlyListed).map(({ done }) => done));
+    const shelf = await shelfFor(rights, folder);
+    return (await usable()).flatMap((profile) =>
+      modelsIn(profile).flatMap((model) => {
+        const found = shelf.find(`${profile.name}/${model}`);
+        return isProblem(found)
+          ? []
+          : { ...found, profile: profile.name, region: profile.region, isEmbedding: isEmbedding(model) };
+      }),
+    );
+  };
+
   return {
-    services: { profiles: { shelf: shelfFor } },
+    services: { profiles: { shelf: shelfFor, list } },
     routes: {
       ...editingRoutes(used, catalog, shelfFor),
 
       async models({ principal, query, page }) {
         const rights = principal as MemberPrincipal;
         const folder = query.folder && (await used.folders.get(rights, query.folder)).id;
-        const usable = async (): Promise<Profile[]> => {
-          const { stock, whyNot } = await shelfFor(rights, folder);
-          return [...stock.profiles.values()].filter((profile) => !whyNot(profile));
-        };
-        // A stored list is served at once, and renewed behind the reply.
-        const asking = (await usable()).map((profile) => ({ profile, done: discovery.refresh(rights.org.id, profile) }));
-        await Promise.all(
-          asking.filter(({ profile }) => profile.found.length === 0 && !profile.onlyListed).map(({ done }) => done),
-        );
-        const shelf = await shelfFor(rights, folder);
-        const named = (await usable()).flatMap((profile) =>
-          modelsIn(profile).map((model) => ({ profile, name: `${profile.name}/${model}` })),
-        );
-        const { items, nextCursor } = pageByName(named, page, ({ name }) => name);
+        const { items, nextCursor } = pageByName(await list(rights, folder), page, ({ name }) => name);
         return {
           nextCursor,
-          items: items.flatMap(({ profile: { name: profile, region }, name }) => {
-            const found = shelf.find(name);
-            if (isProblem(found)) return [];
-            return {
-              name,
-              profile,
-              region,
-              window: found.window,
-              maxOutput: found.maxOutput,
-              can: found.can,
-              isEmbedding: isEmbedding(found.model),
-            };
-          }),
+          items: items.map(({ name, profile, region, window, maxOutput, can, isEmbedding }) => ({
+            name,
+            profile,
+            region,
+            window,
+            maxOutput,
+            can,
+            isEmbedding,
+          })),
         };
       },
 

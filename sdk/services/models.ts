@@ -36,6 +36,8 @@ export interface Shelf {
 
 export interface Profiles {
   shelf(rights: Pick<Rights, 'org'> & Partial<Rights>, folder?: string): Awaitable<Shelf>;
+  /** The models that the member can choose. */
+  list(rights: Rights, folder?: string): Promise<(Model & { profile: string; region?: string; isEmbedding: boolean })[]>;
 }
 
 export interface Routing {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { Readable } from 'node:stream';
@@ -408,6 +409,14 @@ describe('The compatible API', () => {
       check();
     });
 
+    it('can be larger than the usual body', async () => {
+      const photo = await sharp(randomBytes(3_000_000), { raw: { width: 1000, height: 1000, channels: 3 } })
+        .png()
+        .toBuffer();
+      await chat()([{ type: 'image_url', image_url: { url: `data:image/png;base64,${photo.toString('base64')}` } }], { model });
+      assert.equal(filesAsked()[0].size, photo.length);
+    });
+
     it('are refused when they are URLs, damaged or too many', async () => {
       const [url, image] = [`${lab.server.url}/health`, (url) => ({ type: 'image_url', image_url: { url } })];
       const param = 'messages[0].content[0].image_url.url';
@@ -430,7 +439,7 @@ describe('The compatible API', () => {
       for (const listed of [first, second])
         assert.deepEqual(
           listed.map(({ id }) => id),
-          ['auto'],
+          ['auto', 'scripted/model', 'own/one'],
         );
       assert.deepEqual([first[0].object, second[0].type], ['model', 'model']);
       assert.equal((await openAi().models.retrieve('own/one')).owned_by, 'own');

@@ -180,8 +180,12 @@ describe('The providers, against servers as strict as their vendors', () => {
   }
 
   const NATIVE = {
-    anthropic: [/"type":"image".*SU1H/, /"type":"document".*UERG/, /attached \\"c.wav\\".*cannot read/],
-    openai: [/"input_image","image_url":"data:image\/png;base64,SU1H/, /"input_file".*UERG/, /attached \\"c.wav\\".*cannot read/],
+    anthropic: [/"type":"image".*SU1H/, /"type":"document".*UERG/, /attached, \\"c.wav\\".*cannot read/],
+    openai: [
+      /"input_image","image_url":"data:image\/png;base64,SU1H/,
+      /"input_file".*UERG/,
+      /attached, \\"c.wav\\".*cannot read/,
+    ],
     gemini: [/"url":"data:image\/png;base64,SU1H/, /"url":"data:application\/pdf;base64,UERG/, /"data":"V0FW","format":"wav"/],
     azure: [/"url":"data:image\/png;base64,SU1H/, /"file_data":"data:application\/pdf;base64,UERG/, /"data":"V0FW"/],
   };
