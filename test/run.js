@@ -1,10 +1,10 @@
 // `npm test [FILE...] [--grep TEXT] [--bail]`. It starts a PostgreSQL server if the machine has one, and names the suites that
 // it has to skip. With FFAI_TEST_STRICT set, a skip for want of a program is a failure.
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import './support/short-lived.cjs';
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { startTestServer } from 'ffai-agent/sdk/testing';
 import Mocha from 'mocha';
 import { findPostgres, startPostgres } from './support/postgres.js';
 
@@ -19,14 +19,21 @@ const everyFile = () =>
       readdirSync(join(import.meta.dirname, name), { recursive: true }).map((path) => join(import.meta.dirname, name, path)),
     )
     .filter((path) => path.endsWith('.test.js'));
+/** The long files start first, so that no core is idle at the end: those that run other programs, and then the largest. */
+const runsPrograms = (path) => /^(guarantees|screens)/.test(relative(import.meta.dirname, path));
+const longestFirst = (a, b) => runsPrograms(b) - runsPrograms(a) || statSync(b).size - statSync(a).size;
 
 const scratch = (process.env.FFAI_TEST_SCRATCH = mkdtempSync(join(tmpdir(), 'ffai-tests-')));
-const postgres = findPostgres() && (await startPostgres());
+process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(join(import.meta.dirname, 'support/short-lived.cjs'))}`;
+// No test kills PostgreSQL itself, so it need not guard against that.
+const SETTINGS = ['fsync=off', 'full_page_writes=off', 'wal_level=minimal', 'max_wal_senders=0', 'autovacuum=off'];
+const postgres = findPostgres() && (await startPostgres(findPostgres(), SETTINGS));
 if (postgres) process.env.FFAI_TEST_POSTGRES = postgres.url;
 
 try {
-  // Making an embedded database takes seconds, so suites copy this one.
-  await (await startTestServer({ home: mkdtempSync(join(scratch, 'template-')) })).stop();
+  // It reads the variables above as it loads.
+  const { makeTemplates } = await import('./support/templates.js');
+  await makeTemplates();
 
   const mocha = new Mocha({
     ...values,
@@ -34,9 +41,10 @@ try {
     slow: 2000,
     forbidOnly: true,
     parallel: true,
-    jobs: Math.max(2, Math.min(4, availableParallelism())),
+    // One more than the cores, since suites wait for leases, heartbeats and polls.
+    jobs: Math.min(4, availableParallelism() + 1),
   });
-  mocha.files = positionals.length > 0 ? positionals.map((path) => resolve(path)) : everyFile();
+  mocha.files = positionals.length > 0 ? positionals.map((path) => resolve(path)) : everyFile().sort(longestFirst);
   const skipped = new Set();
   const { stats } = await new Promise((done) => {
     const runner = mocha.run(() => done(runner));

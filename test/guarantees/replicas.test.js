@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { calling, delta, end, says, startEndpoint } from '../support/endpoint.js';
 import { describeWith } from '../support/needs.js';
 import { envOf, ffai, fixture, serve } from '../support/process.js';
-import { STORAGE, newFolder, sql } from '../support/storage.js';
+import { newDatabase, newFolder, sql } from '../support/storage.js';
 import { collect, gate, refused, sessionOf, until } from '../support/turns.js';
 
 describeWith('PostgreSQL', 'Two processes on one server database', () => {
@@ -23,7 +23,7 @@ describeWith('PostgreSQL', 'Two processes on one server database', () => {
 
   before(async () => {
     endpoint = await startEndpoint();
-    const storage = await STORAGE.server();
+    const storage = await newDatabase();
     url = storage.env.DATABASE_URL;
     // Both start on the empty database at once, so one has to wait for the other's migrations.
     [a, b] = await Promise.all([newFolder(), newFolder()].map((home) => serve(envOf({ ...storage, home }, endpoint.env))));

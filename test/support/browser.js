@@ -4,10 +4,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import axe from 'axe-core';
 import { chromium as browsers } from 'playwright-core';
-import { chromium } from './needs.js';
+import { chromium, lightestChromium } from './needs.js';
 
-export const launch = () =>
-  browsers.launch({ executablePath: chromium, args: ['--disable-background-networking', '--disable-gpu'] });
+export const launch = (executablePath = chromium) =>
+  browsers.launch({ executablePath, args: ['--disable-background-networking', '--disable-gpu'] });
 
 /** What axe-core rates as serious or critical. */
 export async function assertAccessible(page) {
@@ -33,7 +33,7 @@ export async function assertAccessible(page) {
 export function useBrowser(lab) {
   let browser;
   const opened = [];
-  before(async () => (browser = await launch()));
+  before(async () => (browser = await launch(lightestChromium)));
   after(() => browser?.close());
   afterEach(async () => {
     const pages = opened.splice(0);

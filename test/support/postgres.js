@@ -23,7 +23,8 @@ export async function freePort() {
   return port;
 }
 
-export async function startPostgres(programs = findPostgres()) {
+/** `settings` are such as `fsync=off`. */
+export async function startPostgres(programs = findPostgres(), settings = []) {
   const folder = mkdtempSync(join(tmpdir(), 'ffai-postgres-'));
   // PostgreSQL refuses to run as root.
   const idOf = (flag) => Number(execFileSync('id', [flag, 'nobody']));
@@ -33,7 +34,8 @@ export async function startPostgres(programs = findPostgres()) {
     execFileSync(join(programs, program), ['-D', join(folder, 'data'), ...args], { ...user, cwd: folder, stdio: 'ignore' });
   const port = await freePort();
   run('initdb', '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale=C', '--no-sync');
-  run('pg_ctl', 'start', '-w', '-l', 'log', '-o', `-p ${port} -h 127.0.0.1 -k ${folder} -c max_connections=300`);
+  const flags = ['max_connections=300', ...settings].map((setting) => `-c ${setting}`).join(' ');
+  run('pg_ctl', 'start', '-w', '-l', 'log', '-o', `-p ${port} -h 127.0.0.1 -k ${folder} ${flags}`);
   return {
     url: `postgres://postgres@127.0.0.1:${port}`,
     stop() {

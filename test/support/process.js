@@ -12,6 +12,7 @@ const OPERATOR_KEY = 'operator-key-for-tests-0123456789';
 
 export const envOf = ({ home, env }, more) => ({
   PATH: process.env.PATH,
+  NODE_OPTIONS: process.env.NODE_OPTIONS,
   FFAI_HOME: home,
   PORT: '0',
   FFAI_ROOT_KEY: '5e'.repeat(32),

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync, readdirSync } from 'node:fs';
+import { cpSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { describeWith } from './needs.js';
@@ -17,25 +17,22 @@ export async function sql(url, text, values) {
     .finally(() => client.end());
 }
 
+export const TEMPLATE = { home: join(scratch, 'template'), database: 'migrated' };
+
+/** A database on the server, which by default has no tables. */
+export async function newDatabase({ name = `test_${randomUUID().replaceAll('-', '')}`, from = 'template1' } = {}) {
+  await sql(`${process.env.FFAI_TEST_POSTGRES}/postgres`, `create database ${name} template ${from}`);
+  return { home: newFolder(), env: { DATABASE_URL: `${process.env.FFAI_TEST_POSTGRES}/${name}` } };
+}
+
 /** Each gives `{home, env}` for an installation with no organisation yet. */
 export const STORAGE = {
   async embedded() {
     const home = newFolder();
-    cpSync(
-      join(
-        scratch,
-        readdirSync(scratch).find((name) => name.startsWith('template-')),
-      ),
-      home,
-      { recursive: true },
-    );
+    cpSync(TEMPLATE.home, home, { recursive: true });
     return { home, env: {} };
   },
-  async server() {
-    const name = `test_${randomUUID().replaceAll('-', '')}`;
-    await sql(`${process.env.FFAI_TEST_POSTGRES}/postgres`, `create database ${name}`);
-    return { home: newFolder(), env: { DATABASE_URL: `${process.env.FFAI_TEST_POSTGRES}/${name}` } };
-  },
+  server: () => newDatabase({ from: TEMPLATE.database }),
 };
 
 /** For suites that do not depend on which database it is. A server starts faster. */

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { calls, useLab } from '../../support/lab.js';
-import { describeOnBoth } from '../../support/storage.js';
 import { never, refused } from '../../support/turns.js';
 
-describeOnBoth('Guards that fail', (storage) => {
+describe('Guards that fail', () => {
   let broken;
   const sound = {
     policy: {
@@ -29,7 +28,7 @@ describeOnBoth('Guards that fail', (storage) => {
     factory: () => ({ services: Object.fromEntries(Object.entries(sound).map(([name, methods]) => [name, breakable(methods)])) }),
   };
   const services = Object.fromEntries(Object.keys(sound).map((name) => [name, 'guards']));
-  const lab = useLab({ storage, plugins: [guards], services, limits: { guardMs: 1000 } });
+  const lab = useLab({ plugins: [guards], services, limits: { guardMs: 1000 } });
   const FAULTS = {
     throws: () => assert.fail('The guard is down.'),
     hangs: never,

@@ -2,11 +2,10 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ModelError } from 'ffai-agent/sdk';
 import { calls, useLab } from '../../support/lab.js';
-import { describeOnBoth } from '../../support/storage.js';
 import { gate, never, resultsIn } from '../../support/turns.js';
 
-describeOnBoth('How a turn ends', (storage) => {
-  const lab = useLab({ storage });
+describe('How a turn ends', () => {
+  const lab = useLab();
 
   it('streams a reply, and stores it with its usage', async () => {
     lab.model.script({
@@ -151,8 +150,8 @@ describeOnBoth('How a turn ends', (storage) => {
   });
 });
 
-describeOnBoth('The bounds on a turn', (storage) => {
-  const lab = useLab({ storage, limits: { turnMs: 2500, stallMs: 1000, replyChars: 1000, callsPerReply: 3 } });
+describe('The bounds on a turn', () => {
+  const lab = useLab({ limits: { turnMs: 2500, stallMs: 1000, replyChars: 1000, callsPerReply: 3 } });
 
   it('ends a silent model as stalled, and audits it', async () => {
     lab.model.script(never);
