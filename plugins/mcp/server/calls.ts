@@ -1,0 +1,87 @@
+// `tools/call`: through the pipeline, and then through whatever it must ask the member.
+import { ProtocolError, ProtocolErrorCode, type CallToolResult, type InputRequiredResult } from '@modelcontextprotocol/server';
+import { isObject, isProblem, type JsonObject, type NamedTool, type ToolFailure } from 'ffai-agent/sdk';
+import { Asking, type Incoming } from './asking.ts';
+import { byName } from './listing.ts';
+import { progressTo } from './progress.ts';
+import type { Relay } from './relay.ts';
+import { Repeats } from './repeats.ts';
+import { failureResult, outputResult, runningResult, waitingResult } from './results.ts';
+import { waitingForSlots } from './slots.ts';
+import type { Standing } from './standing.ts';
+import { CHANNEL, RESULT_TOOL, type ServerUsed } from './used.ts';
+
+/** Parsing has changed such a number already, and the tool would get a different one. */
+const isInexact = (value: unknown): boolean =>
+  typeof value === 'number'
+    ? Math.abs(value) > Number.MAX_SAFE_INTEGER
+    : typeof value === 'object' && value !== null && Object.values(value).some(isInexact);
+
+const INEXACT = {
+  class: 'business',
+  code: 'invalid_arguments',
+  message: 'The arguments hold a number too large to keep exactly. Send it as a string.',
+} as const;
+
+export class Calls {
+  readonly #used: ServerUsed;
+  readonly #withSlot = waitingForSlots();
+  readonly #repeats: Repeats;
+  readonly #asking: Asking;
+
+  constructor(used: ServerUsed, relay: Relay) {
+    this.#used = used;
+    this.#repeats = new Repeats(used);
+    this.#asking = new Asking(used, relay, this.#withSlot);
+  }
+
+  async serve(given: Omit<Incoming, 'progress'>, name: string, input: JsonObject): Promise<CallToolResult | InputRequiredResult> {
+    if (isInexact(input)) return failureResult(INEXACT);
+    const incoming = { ...given, progress: progressTo(given.context) };
+    const { visitor, context } = incoming;
+    try {
+      const tools = byName(await this.#used.tools.list(visitor.caller, CHANNEL));
+      const state = context.requestState<string>();
+      const standing =
+        state === undefined
+          ? await this.#begin(incoming, tools.get(name), name, input)
+          : await this.#asking.resume(incoming, state, name, input);
+      const last = standing.state === 'waiting' ? await this.#asking.ask(incoming, standing, name, input) : standing;
+      if ('inputRequests' in last) return last;
+      return this.#resultOf(incoming, last as Standing, tools);
+    } catch (error) {
+      if (!isProblem(error)) throw error;
+      const message = this.#used.redaction.text(error.message);
+      return failureResult({ class: error.status < 500 ? 'business' : 'system', code: error.code, message });
+    }
+  }
+
+  async #begin(incoming: Incoming, tool: NamedTool | undefined, name: string, input: JsonObject): Promise<Standing> {
+    const call = (): Promise<Standing> => this.#call(incoming, name, input);
+    // A tool that is not listed goes to the pipeline too, which audits the try.
+    const standing = await (tool ? this.#repeats.unlessWaiting(incoming.visitor, tool, input, call) : call());
+    if (standing.state !== 'ended') return standing;
+    const { output, isError } = standing;
+    if (isError && !tool && (output as ToolFailure).code === 'unknown_tool')
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, (output as ToolFailure).message);
+    return name === RESULT_TOOL && !isError && isObject(output) && 'state' in output ? (output as Standing) : standing;
+  }
+
+  async #call({ visitor, context: { signal }, progress }: Incoming, name: string, input: JsonObject): Promise<Standing> {
+    const { caller, client } = visitor;
+    const result = await this.#withSlot(caller, signal, () =>
+      this.#used.tools.call({ caller, channel: CHANNEL, client, name, input, signal, onProgress: progress }),
+    );
+    return result.request
+      ? { state: 'waiting', request: result.request }
+      : { state: 'ended', tool: name, output: result.output, isError: result.isError };
+  }
+
+  #resultOf({ visitor }: Incoming, standing: Standing, tools: ReadonlyMap<string, NamedTool>): CallToolResult {
+    if (standing.state === 'waiting') return waitingResult(standing.request, visitor.member, this.#asking.inbox);
+    if (standing.state === 'running') return runningResult(standing.requestId);
+    return standing.isError
+      ? failureResult(standing.output as ToolFailure)
+      : outputResult(tools.get(standing.tool), standing.output);
+  }
+}
