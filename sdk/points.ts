@@ -52,6 +52,31 @@ export interface ConnectionSpec {
   scopes?: string[];
 }
 
+/** A connection that appears at run time: to an OAuth protected resource, whose authorisation server is discovered. */
+export interface SourcedConnection {
+  readonly name: string;
+  readonly spec: Pick<ConnectionSpec, 'title' | 'hosts' | 'clientId' | 'scopes'> & {
+    kind: 'oauth';
+    resource: string;
+    /** The client's secret, as `secret://NAME`. */
+    secret?: string;
+    /** A private host that the operator has granted. */
+    privateHost?: string;
+  };
+}
+
+/** It has `url` or `command`. In a manifest, any text can be `config:FIELD`. */
+export interface McpServerSpec {
+  url?: string;
+  /** The default is `http`, or `websocket` for an address that starts with `ws`. */
+  transport?: 'http' | 'sse' | 'websocket';
+  auth?: Pick<ConnectionSpec, 'secret' | 'header' | 'prefix' | 'clientId' | 'scopes'> & { kind: 'secret' | 'oauth' };
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  timeoutMs?: number;
+}
+
 export interface RouteSpec {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** With `{name}` for a parameter. `{org}` must be the caller's organisation, or any that exists for the operator. */
@@ -145,6 +170,8 @@ export interface Points {
   /** `path` is the folder that holds SKILL.md. */
   skills: { spec: { path: string }; handler: never };
   connections: { spec: ConnectionSpec; handler: never };
+  connectionSources: { spec: DescribedSpec; handler: (rights: Rights) => Awaitable<readonly SourcedConnection[]> };
+  mcpServers: { spec: McpServerSpec; handler: never };
   /** Clearly fictitious records for `ffai demo`. `members` are the admin and two colleagues. */
   samples: { spec: DescribedSpec; handler: (org: string, members: readonly Member[]) => Promise<string> };
   /** Checks and stores what a tool gave to `call.show`, which has been redacted. The kernel asks the first that is on. */

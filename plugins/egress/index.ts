@@ -14,12 +14,13 @@ export default definePlugin<'settings'>(({ settings: { env } }) => {
 
   function make(): NonNullable<typeof made> {
     const { Agent, EnvHttpProxyAgent, buildConnector } = undici();
+    const webSocket = { maxPayloadSize: 16 * 1024 * 1024 };
     const agent = (options: Undici.Agent.Options): Undici.Dispatcher =>
       httpsProxy
         ? new EnvHttpProxyAgent({ ...options, httpProxy: '', httpsProxy, noProxy: env.NO_PROXY ?? env.no_proxy ?? '' })
         : new Agent(options);
-    const guarded = agent({ connect: guardedConnector(buildConnector, isAllowed) });
-    return { open: agent({}), guarded: httpsProxy ? guarded.compose(checkBeforeProxy(isAllowed)) : guarded };
+    const guarded = agent({ webSocket, connect: guardedConnector(buildConnector, isAllowed) });
+    return { open: agent({ webSocket }), guarded: httpsProxy ? guarded.compose(checkBeforeProxy(isAllowed)) : guarded };
   }
 
   const fetchBy = (dispatcher: Undici.Dispatcher, url: string, init?: Undici.RequestInit): ReturnType<Egress['fetch']> =>

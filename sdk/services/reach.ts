@@ -1,5 +1,6 @@
 // The services that a sandboxed plugin can use too. Each takes the call that it is for. What they carry is JSON, but for the body of a fetch.
 import type { CallContext } from '../call.ts';
+import type { Caller } from '../identity.ts';
 
 export interface WebRequest {
   method?: string;
@@ -41,6 +42,10 @@ export interface Credential {
 export interface Credentials {
   /** Nothing if the plugin has no connection for that host. It throws a `Problem` if the member has yet to connect. */
   for(plugin: string, call: CallContext, url: URL): Promise<Credential | undefined>;
+  /** The member's token for a connection, by its id `PLUGIN.NAME`. Nothing if they have yet to connect. */
+  tokenOf(caller: Caller, connection: string, signal: AbortSignal): Promise<string | undefined>;
+  /** Reports that a token was refused, so that it is refreshed. If more `scope` is wanted, the member must connect again. */
+  refused(caller: Caller, connection: string, token: string, scope?: string): Promise<void>;
 }
 
 export interface Skill {
