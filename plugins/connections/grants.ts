@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Actor, Rights } from 'ffai-agent/sdk';
+import type { Actor, Rights, SourcedConnection } from 'ffai-agent/sdk';
 import { idOf, settingsOf, type Connection, type Used } from './catalog.ts';
-import type { OAuth, Tokens } from './oauth.ts';
+import { isGrantRefused, type Flow, type Tokens } from './flow.ts';
 
 /** A token that has less left than this is refreshed before it is used. */
 const MARGIN_MS = 30_000;
@@ -9,7 +9,7 @@ const CLAIM = `update connections set refreshing_until = now() + interval '20 se
   where member = $1 and connection = $2 and (refreshing_until is null or refreshing_until < now()) returning member`;
 
 /** It says which hosts it was given for, so that a later version of a plugin cannot send it to others. */
-type Grant = Tokens & { hosts: readonly string[]; tokenUrl?: string };
+type Grant = Tokens & { hosts: readonly string[]; tokenUrl?: string; resource?: string; wantedScope?: string };
 
 const labelOf = (member: string, connection: string): string => `connection ${member} ${connection}`;
 const isFresh = ({ expiresAt = Infinity }: Tokens): boolean => expiresAt > Date.now() + MARGIN_MS;
@@ -22,9 +22,23 @@ export class Grants {
     this.#used = used;
   }
 
-  async oauthFor(rights: Rights, connection: Connection): Promise<OAuth> {
-    const { OAuth: Flow } = await import('./oauth.js');
-    return new Flow(this.#used.egress, connection, await settingsOf(this.#used, rights, connection));
+  async oauthFor(rights: Rights, connection: Connection): Promise<Flow> {
+    const spec = await settingsOf(this.#used, rights, connection);
+    if (!spec.resource) return new (await import('./oauth.js')).OAuth(this.#used.egress, connection, spec);
+    return new (await import('./discovered.js')).Discovered(this.#used, rights.org.id, spec as SourcedConnection['spec']);
+  }
+
+  /** What the member has asked for before, and what a refusal has called for since. */
+  async scopeFor(rights: Rights, connection: Connection): Promise<string | undefined> {
+    const grant = await this.#read(rights, connection);
+    return [grant?.authority?.scope, grant?.wantedScope].filter(Boolean).join(' ') || undefined;
+  }
+
+  /** A token that only lacks a scope still serves other calls. */
+  async refused(rights: Rights, connection: Connection, token: string, scope?: string): Promise<void> {
+    await this.#update(rights, connection, (grant) =>
+      grant.access === token ? { ...grant, ...(scope ? { wantedScope: scope.slice(0, 1000) } : { expiresAt: 0 }) } : grant,
+    );
   }
 
   async save(rights: Rights, connection: Connection, tokens: Tokens): Promise<void> {
@@ -32,6 +46,7 @@ export class Grants {
     const grant: Grant = {
       ...tokens,
       hosts: connection.spec.hosts,
+      resource: connection.spec.resource,
       tokenUrl: (await settingsOf(this.#used, rights, connection)).tokenUrl,
     };
     await database.unscoped().transaction(async (store) => {
@@ -78,28 +93,32 @@ export class Grants {
 
   async #read(rights: Rights, connection: Connection): Promise<Grant | undefined> {
     const grant = await this.#used.vault.readPrivate<Grant>(rights.org.id, labelOf(rights.member.id, idOf(connection)));
-    const { hosts, tokenUrl } = await settingsOf(this.#used, rights, connection);
-    return grant && hosts.every((host) => grant.hosts.includes(host)) && tokenUrl === grant.tokenUrl ? grant : undefined;
+    const { hosts, tokenUrl, resource } = await settingsOf(this.#used, rights, connection);
+    const isForThis = grant && tokenUrl === grant.tokenUrl && resource === grant.resource;
+    return isForThis && hosts.every((host) => grant.hosts.includes(host)) ? grant : undefined;
   }
 
   async #refresh(rights: Rights, connection: Connection, grant: Grant): Promise<string | undefined> {
-    const [{ database, vault }, { isGrantRefused }, id] = [this.#used, await import('./oauth.js'), idOf(connection)];
     let tokens: Tokens;
     try {
-      tokens = await (await this.oauthFor(rights, connection)).refresh(grant.refresh!);
+      tokens = await (await this.oauthFor(rights, connection)).refresh(grant);
     } catch (error) {
       if (!isGrantRefused(error)) throw error;
-      return void (await this.revoke(rights, id, 'system'));
+      return void (await this.revoke(rights, idOf(connection), 'system'));
     }
+    // The member may have connected afresh meanwhile.
+    return (await this.#update(rights, connection, (now) => (now.access === grant.access ? { ...now, ...tokens } : now)))?.access;
+  }
+
+  /** Nothing if the member has revoked it. */
+  #update({ org, member }: Rights, connection: Connection, change: (grant: Grant) => Grant): Promise<Grant | undefined> {
+    const [{ database, vault }, id] = [this.#used, idOf(connection)];
     return database.unscoped().transaction(async (store) => {
-      // The member may have revoked it meanwhile.
-      if (
-        (await store.query('select from connections where member = $1 and connection = $2 for update', [rights.member.id, id]))
-          .length === 0
-      )
-        return undefined;
-      await vault.keepPrivate(rights.org.id, labelOf(rights.member.id, id), { ...grant, ...tokens }, store);
-      return tokens.access;
+      await store.query('select from connections where member = $1 and connection = $2 for update', [member.id, id]);
+      const before = await vault.readPrivate<Grant>(org.id, labelOf(member.id, id), store);
+      const grant = before && change(before);
+      if (grant !== before) await vault.keepPrivate(org.id, labelOf(member.id, id), grant, store);
+      return grant;
     });
   }
 }

@@ -1,4 +1,4 @@
-import { Problem, definePlugin, type CallContext } from 'ffai-agent/sdk';
+import { Problem, definePlugin, type CallContext, type Caller, type Rights } from 'ffai-agent/sdk';
 import { connectionsOf, idOf, settingsOf, type Connection, type Used } from './catalog.ts';
 import { Grants } from './grants.ts';
 import { connectionRoutes } from './routes.ts';
@@ -6,23 +6,32 @@ import { connectionRoutes } from './routes.ts';
 export default definePlugin<keyof Used>((used) => {
   const grants = new Grants(used);
 
+  async function lookUp(
+    caller: Caller,
+    plugin: string,
+    matches: (connection: Connection) => boolean,
+  ): Promise<[Rights, Connection] | undefined> {
+    const rights = await used.callers.rights(caller);
+    if (!rights) throw new Problem(403, 'not_a_member', 'The member has been suspended.');
+    const connection = (await connectionsOf(used, rights, plugin)).find(matches);
+    return connection && [rights, connection];
+  }
+
+  const byId = (caller: Caller, id: string): ReturnType<typeof lookUp> =>
+    lookUp(caller, id.split('.')[0]!, (connection) => idOf(connection) === id);
+
   async function find(
     call: CallContext,
     plugin: string,
     matches: (connection: Connection) => boolean,
   ): Promise<{ connection: Connection; token: string | undefined } | undefined> {
-    const rights = await used.callers.rights(call.caller);
-    if (!rights) throw new Problem(403, 'not_a_member', 'The member has been suspended.');
-    const connection = connectionsOf(used, rights).find((candidate) => candidate.plugin.id === plugin && matches(candidate));
-    return (
-      connection && {
-        connection,
-        token:
-          connection.spec.kind === 'shared'
-            ? (await settingsOf(used, rights, connection)).secret
-            : await grants.tokenFor(rights, connection, call.signal),
-      }
-    );
+    const found = await lookUp(call.caller, plugin, matches);
+    if (!found) return undefined;
+    const isShared = found[1].spec.kind === 'shared';
+    return {
+      connection: found[1],
+      token: isShared ? (await settingsOf(used, ...found)).secret : await grants.tokenFor(...found, call.signal),
+    };
   }
 
   return {
@@ -39,6 +48,14 @@ export default definePlugin<keyof Used>((used) => {
               `The member has yet to connect ${title}. A tool that names its "connection" asks them to.`,
             );
           return { headers: { [header ?? 'authorization']: prefix + found.token }, values: [found.token] };
+        },
+        async tokenOf(caller, id, signal) {
+          const found = await byId(caller, id);
+          return found && grants.tokenFor(...found, signal);
+        },
+        async refused(caller, id, token, scope) {
+          const found = await byId(caller, id);
+          if (found) await grants.refused(...found, token, scope);
         },
       },
     },

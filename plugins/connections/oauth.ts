@@ -2,28 +2,9 @@
 import { Problem, textOf, type ConnectionSpec, type Egress } from 'ffai-agent/sdk';
 import * as openid from 'openid-client';
 import type { Connection } from './catalog.ts';
+import { tokensOf, type Flow, type Pending, type Tokens } from './flow.ts';
 
-export interface Tokens {
-  access: string;
-  refresh?: string;
-  /** In milliseconds. */
-  expiresAt?: number;
-}
-
-export const isGrantRefused = (error: unknown): boolean =>
-  ['invalid_grant', 'interaction_required'].includes((error as { error?: string }).error ?? '');
-
-const tokensOf = ({
-  access_token: access,
-  refresh_token: refresh,
-  expires_in: seconds,
-}: openid.TokenEndpointResponse): Tokens => ({
-  access,
-  refresh,
-  expiresAt: seconds === undefined ? undefined : Date.now() + seconds * 1000,
-});
-
-export class OAuth {
+export class OAuth implements Flow {
   readonly #spec: ConnectionSpec;
   readonly #configuration: openid.Configuration;
 
@@ -52,7 +33,7 @@ export class OAuth {
     };
   }
 
-  async begin(redirectUri: string): Promise<{ url: string; verifier: string; state: string }> {
+  async begin(redirectUri: string): Promise<Pending & { url: string }> {
     const { kind, scopes = [], clientId } = this.#spec;
     const [verifier, state] = [openid.randomPKCECodeVerifier(), openid.randomState()];
     // On behalf of: the member signs in to this application, and that token is then exchanged for one to the other API.
@@ -67,7 +48,7 @@ export class OAuth {
     return { url: openid.buildAuthorizationUrl(this.#configuration, parameters).href, verifier, state };
   }
 
-  async finish(callback: URL, verifier: string, state: string): Promise<Tokens> {
+  async finish(callback: URL, { verifier, state }: Pending): Promise<Tokens> {
     // The state belongs to one connection's own flow, and a manifest does not name the issuer to compare this with.
     callback.searchParams.delete('iss');
     const first = await openid.authorizationCodeGrant(this.#configuration, callback, {
@@ -85,8 +66,8 @@ export class OAuth {
     );
   }
 
-  async refresh(token: string): Promise<Tokens> {
-    const tokens = tokensOf(await openid.refreshTokenGrant(this.#configuration, token));
+  async refresh({ refresh: token }: Tokens): Promise<Tokens> {
+    const tokens = tokensOf(await openid.refreshTokenGrant(this.#configuration, token!));
     return { ...tokens, refresh: tokens.refresh ?? token };
   }
 }

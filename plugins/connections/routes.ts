@@ -11,9 +11,10 @@ import {
   type RouteRequest,
 } from 'ffai-agent/sdk';
 import { connectionsOf, idOf, type Connection, type Used } from './catalog.ts';
+import { CALLBACK, CLIENT_DOCUMENT, clientMetadataOf } from './client.ts';
+import type { Pending } from './flow.ts';
 import type { Grants } from './grants.ts';
 
-const CALLBACK = '/api/me/connection-callback';
 const PAGE = '#/settings/connections';
 const COOKIE = 'ffai_connect';
 
@@ -25,7 +26,7 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
 
   async function named({ caller }: RouteRequest, id: string | undefined, kinds: string[]): Promise<[Rights, Connection]> {
     const rights = (await callers.rights(caller))!;
-    const connection = connectionsOf(used, rights).find(
+    const connection = (await connectionsOf(used, rights)).find(
       (candidate) => idOf(candidate) === id && kinds.includes(candidate.spec.kind),
     );
     if (!connection) throw notFound('connection of that kind');
@@ -43,8 +44,8 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
   }
 
   // The cookie opens only for the member who began, so nobody can be led to connect someone else's account.
-  async function connect(request: RouteRequest): Promise<string[]> {
-    let pending: { id: string; verifier: string; state: string };
+  async function connect(request: RouteRequest): Promise<string> {
+    let pending: Pending & { id: string; back?: string };
     try {
       const [keyId, sealed] = parse(request.raw.headers.cookie ?? '')[COOKIE]!.split('.');
       pending = JSON.parse(unseal(keys.derive('pending', keyId), request.caller.member, sealed!).toString()) as typeof pending;
@@ -53,19 +54,24 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
     }
     const [rights, connection] = await named(request, pending.id, ['oauth', 'entra']);
     const flow = await grants.oauthFor(rights, connection);
-    const tokens = await flow
-      .finish(new URL(http.url + request.raw.url!), pending.verifier, pending.state)
-      .catch((error: Error & { error?: string }) => {
-        throw isProblem(error.cause)
-          ? error.cause
-          : new Problem(
-              400,
-              'connect_refused',
-              `${connection.spec.title} did not grant access (${(error.error ?? error.message).slice(0, 200)}).`,
-            );
-      });
+    const tokens = await flow.finish(new URL(http.url + request.raw.url!), pending).catch((error: Error & { error?: string }) => {
+      throw isProblem(error.cause)
+        ? error.cause
+        : new Problem(
+            400,
+            'connect_refused',
+            `${connection.spec.title} did not grant access (${(error.error ?? error.message).slice(0, 200)}).`,
+          );
+    });
     await grants.save(rights, connection, tokens);
-    return resume(request, connection);
+    const [session] = await resume(request, connection);
+    return pending.back ? `#${pending.back}` : session ? `#session=${session}` : PAGE;
+  }
+
+  /** A browser is taken back to the page, which puts the code into words. */
+  function pageFor({ raw }: RouteRequest, error: unknown): string {
+    if (isProblem(error) && raw.headers.accept?.includes('text/html')) return `${PAGE}/${error.code}`;
+    throw error;
   }
 
   return {
@@ -78,7 +84,7 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
         );
       const since = new Map(rows.map((row) => [row.connection, new Date(row.connected_at)]));
       const rights = (await callers.rights(caller))!;
-      const offered = connectionsOf(used, rights).filter(({ spec }) => spec.kind !== 'shared');
+      const offered = (await connectionsOf(used, rights)).filter(({ spec }) => spec.kind !== 'shared');
       const items = offered.map((connection) => ({
         id: idOf(connection),
         title: connection.plugin.translate(connection.spec.title, rights.member.language),
@@ -108,24 +114,29 @@ export function connectionRoutes(used: Used, grants: Grants): Handlers['routes']
 
     async begin(request) {
       const [rights, connection] = await named(request, request.params.id, ['oauth', 'entra']);
-      const { url, ...checks } = await (await grants.oauthFor(rights, connection)).begin(http.url + CALLBACK);
+      const flow = await grants.oauthFor(rights, connection);
+      const begun = await flow.begin(http.url + CALLBACK, await grants.scopeFor(rights, connection)).catch((err: unknown) => {
+        used.log.warn({ err, connection: idOf(connection) }, 'A sign-in could not be started.');
+        request.response.writeHead(303, { location: `${http.url}/${pageFor(request, err)}` }).end();
+      });
+      if (!begun) return;
+      const { url, ...checks } = begun;
       const sealed = seal(
         keys.derive('pending', rootKey()),
         rights.member.id,
-        Buffer.from(JSON.stringify({ id: idOf(connection), ...checks })),
+        Buffer.from(JSON.stringify({ id: idOf(connection), back: request.query.back, ...checks })),
       );
       request.response.writeHead(303, { location: url, 'set-cookie': cookie(`${rootKey()}.${sealed}`, 600) }).end();
     },
 
+    clientDocument: () => ({
+      client_id: http.url + CLIENT_DOCUMENT,
+      ...clientMetadataOf(http.url),
+      token_endpoint_auth_method: 'none',
+    }),
+
     async finish(request) {
-      const page = await connect(request).then(
-        ([session]) => (session ? `#session=${session}` : PAGE),
-        (error: unknown) => {
-          // A browser is taken back to the page, which puts the code into words.
-          if (isProblem(error) && request.raw.headers.accept?.includes('text/html')) return `${PAGE}/${error.code}`;
-          throw error;
-        },
-      );
+      const page = await connect(request).catch((error: unknown) => pageFor(request, error));
       request.response.writeHead(303, { location: `${http.url}/${page}`, 'set-cookie': cookie('', 0) }).end();
     },
   };

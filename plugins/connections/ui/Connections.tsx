@@ -12,7 +12,7 @@ function Card({ connection }: { connection: Connection }): ReactNode {
   const state =
     kind === 'unavailable' ? (
       <>
-        <Badge tone="warn">{t('Not in use')}</Badge> {t('Its plugin is switched off. Your credential is still stored.')}
+        <Badge tone="warn">{t('Not in use')}</Badge> {t('Its plugin or server is switched off. Your credential is still stored.')}
       </>
     ) : (
       <>
@@ -54,6 +54,7 @@ function Card({ connection }: { connection: Connection }): ReactNode {
 
 const PROBLEMS = new Map([
   ['connect_refused', t('Access was not granted, so nothing was connected. You can try again.')],
+  ['discovery_failed', t('The sign-in of that server could not be started. Tell an admin: it may need a client id.')],
   ['connect_expired', t('Connecting took too long, or began in another browser. Start again.')],
 ]);
 
@@ -72,7 +73,7 @@ export function Connections({ rest }: PageProps): ReactNode {
         {(all) =>
           all.length === 0 ? (
             <Empty icon={<ApiOutlined />} title={t('Nothing to connect')}>
-              {t('When an admin adds a plugin that needs your own account, it appears here.')}
+              {t('When an admin adds a plugin or an MCP server that needs your own account, it appears here.')}
             </Empty>
           ) : (
             <div className="stack">

@@ -12,7 +12,7 @@ import type {
 } from '@modelcontextprotocol/client';
 import { Problem, messageOf, seal, unseal, type JsonObject, type NamedTool, type Suspended, type ToolCall } from 'ffai-agent/sdk';
 import type { ClientUsed } from './entities.ts';
-import { Exchange } from './exchange.ts';
+import { Exchange, type Step } from './exchange.ts';
 import { isAnswer, isUnauthorised, reasonOf, scopeWanted, wasNotRun } from './failures.ts';
 import { fill, questionOf, startFilling, type Filling } from './form.ts';
 import { LIMITS } from './limits.ts';
@@ -31,6 +31,8 @@ interface State {
   forms: [string, Filling][];
   inputResponses?: Record<string, ElicitResult>;
   requestState?: string;
+  /** The further scope that the member has been asked to grant. */
+  scope?: string;
   /** Names the open request of an older server. */
   parked?: string;
 }
@@ -101,26 +103,26 @@ export class Call {
   async #send(state: State, isRetry = false): Promise<unknown> {
     const [{ links, used }, server, call] = [this.#shared, this.#server, this.#call];
     let [isSent, isReused] = [false, false];
-    let step;
+    let [exchange, step]: [Exchange?, Step?] = [];
     try {
       this.#access = await links.accessFor(server, call.caller, call.signal);
-      if (this.#tool.connection && !this.#access.token)
-        return this.#suspend({ kind: 'connect', connection: connectionOf(server), title: server.name, method: 'browser' }, state);
+      if (this.#tool.connection && !this.#access.token) return this.#connect(state);
       const { link, isNew } = await this.#open();
       call.signal.throwIfAborted();
       [isSent, isReused] = [true, !isNew];
-      const exchange = new Exchange(link, call, this.#clean, (options) => this.#request(link, state, options));
-      step = { exchange, ...(await exchange.next(call)) };
+      exchange = new Exchange(link, call, this.#clean, (options) => this.#request(link, state, options));
+      step = await exchange.next(call);
     } catch (error) {
-      const token = this.#access?.token;
-      const isRefused = token !== undefined && (isUnauthorised(error) || scopeWanted(error) !== undefined);
-      if (isRefused && !isRetry) await used.credentials.refused(call.caller, connectionOf(server), token, scopeWanted(error));
+      const [token, scope] = [this.#access?.token, scopeWanted(error)];
+      const isRefused = token !== undefined && (isUnauthorised(error) || scope !== undefined);
+      if (isRefused) await used.credentials.refused(call.caller, connectionOf(server), token, scope);
+      if (isRefused && scope && scope !== state.scope) return this.#connect({ ...state, scope });
       const isStale =
         isReused && this.#tool.effect === 'read' && !isAnswer(error) && (error as Problem).code !== 'reply_too_large';
-      if ((isRefused || isStale) && !isRetry && !call.signal.aborted) return this.#send(state, true);
+      if ((isRefused ? !scope : isStale) && !isRetry && !call.signal.aborted) return this.#send(state, true);
       throw this.#failure(error, !isSent || wasNotRun(error), state);
     }
-    return this.#take(step, step.exchange, state);
+    return this.#take(step, exchange, state);
   }
 
   #request({ client }: Link, { inputResponses, requestState }: State, options: RequestOptions): Promise<CallToolResult> {
@@ -143,9 +145,8 @@ export class Call {
     return this.#take(step, exchange, state);
   }
 
-  async #take(given: Awaited<ReturnType<Exchange['next']>>, exchange: Exchange, { address, round }: State): Promise<unknown> {
-    const raw = 'result' in given ? { result: given.result } : { form: given.form };
-    const step = this.#access!.values.length > 0 ? (JSON.parse(this.#clean(JSON.stringify(raw))) as typeof raw) : raw;
+  async #take(raw: Step, exchange: Exchange, { address, round }: State): Promise<unknown> {
+    const step = this.#access!.values.length > 0 ? (JSON.parse(this.#clean(JSON.stringify(raw))) as Step) : raw;
     if (step.result && !isInputRequiredResult(step.result)) return this.#finish(step.result);
     const state: State = { address, round: round + 1, forms: [] };
     try {
@@ -187,6 +188,14 @@ export class Call {
     if (isUnrun && round === 0)
       return new Problem(424, 'mcp_unavailable', `The call did not run, because ${this.#name} cannot be used now. ${reason}`);
     return new Error(`The call to ${this.#name} did not finish. ${reason}`);
+  }
+
+  #connect(state: State): Suspended {
+    const server = this.#server;
+    return this.#suspend(
+      { kind: 'connect', connection: connectionOf(server), title: server.name, method: 'browser' },
+      { ...state, forms: [] },
+    );
   }
 
   #ask(state: State): Suspended {

@@ -4,7 +4,7 @@ import type { ToolCall } from 'ffai-agent/sdk';
 import { isAnswer } from './failures.ts';
 import type { Link } from './link.ts';
 
-export type Step = { result: CallToolResult } | { form: ElicitRequestFormParams };
+export type Step = { result?: CallToolResult; form?: ElicitRequestFormParams };
 
 /** The kernel times each stretch of the call. */
 const NO_TIMEOUT = 2 ** 31 - 1;

@@ -29,7 +29,7 @@ export const isUnauthorised = (error: unknown): boolean =>
   statusOf(error) === 401 || causesOf(error).some((cause) => cause instanceof UnauthorizedError);
 
 export const scopeWanted = (error: unknown): string | undefined =>
-  causesOf(error).find((cause) => cause instanceof InsufficientScopeError)?.requiredScope;
+  causesOf(error).find((cause): cause is InsufficientScopeError => cause instanceof InsufficientScopeError)?.requiredScope;
 
 export function wasNotRun(error: unknown): boolean {
   if (isAnswer(error)) return REFUSED_UNREAD.includes(error.code);

@@ -130,16 +130,14 @@ export class Lists {
     const row = await store.table(ServerRows).findOne({ name: server.name, address: server.address });
     if (!row || !isSame)
       return snapshots.change(server.org, store, (transaction) => this.keep(transaction, server, listing, actor));
-    await store
-      .table(ServerRows)
-      .update(
-        { name: server.name, address: server.address },
-        {
-          health: merged(row.health, listing.health),
-          checkedAt: new Date(),
-          ...(listing.tools && { listedBy: listing.listedBy ?? null }),
-        },
-      );
+    await store.table(ServerRows).update(
+      { name: server.name, address: server.address },
+      {
+        health: merged(row.health, listing.health),
+        checkedAt: new Date(),
+        ...(listing.tools && { listedBy: listing.listedBy ?? null }),
+      },
+    );
   }
 
   /** Unless the server gave notice, one replica does it for all. */
