@@ -1,9 +1,10 @@
 // `tools/call`: through the pipeline, and then through whatever it must ask the member.
 import { ProtocolError, ProtocolErrorCode, type CallToolResult, type InputRequiredResult } from '@modelcontextprotocol/server';
 import { isObject, isProblem, type JsonObject, type NamedTool, type ToolFailure } from 'ffai-agent/sdk';
-import { Asking, type Incoming } from './asking.ts';
+import { Asking } from './asking.ts';
+import type { Line } from './line.ts';
 import { byName } from './listing.ts';
-import { progressTo } from './progress.ts';
+import { progressOn } from './progress.ts';
 import type { Relay } from './relay.ts';
 import { Repeats } from './repeats.ts';
 import { failureResult, outputResult, runningResult, waitingResult } from './results.ts';
@@ -35,20 +36,17 @@ export class Calls {
     this.#asking = new Asking(used, relay, this.#withSlot);
   }
 
-  async serve(given: Omit<Incoming, 'progress'>, name: string, input: JsonObject): Promise<CallToolResult | InputRequiredResult> {
+  async serve(line: Line, name: string, input: JsonObject = {}): Promise<CallToolResult | InputRequiredResult> {
     if (isInexact(input)) return failureResult(INEXACT);
-    const incoming = { ...given, progress: progressTo(given.context) };
-    const { visitor, context } = incoming;
     try {
-      const tools = byName(await this.#used.tools.list(visitor.caller, CHANNEL));
-      const state = context.requestState<string>();
+      const tools = byName(await this.#used.tools.list(line.visitor.caller, CHANNEL));
       const standing =
-        state === undefined
-          ? await this.#begin(incoming, tools.get(name), name, input)
-          : await this.#asking.resume(incoming, state, name, input);
-      const last = standing.state === 'waiting' ? await this.#asking.ask(incoming, standing, name, input) : standing;
+        line.requestState === undefined
+          ? await this.#begin(line, tools.get(name), name, input)
+          : await this.#asking.resume(line, name, input);
+      const last = standing.state === 'waiting' ? await this.#asking.ask(line, standing, name, input) : standing;
       if ('inputRequests' in last) return last;
-      return this.#resultOf(incoming, last as Standing, tools);
+      return this.#resultOf(line, last as Standing, tools);
     } catch (error) {
       if (!isProblem(error)) throw error;
       const message = this.#used.redaction.text(error.message);
@@ -56,10 +54,10 @@ export class Calls {
     }
   }
 
-  async #begin(incoming: Incoming, tool: NamedTool | undefined, name: string, input: JsonObject): Promise<Standing> {
-    const call = (): Promise<Standing> => this.#call(incoming, name, input);
+  async #begin(line: Line, tool: NamedTool | undefined, name: string, input: JsonObject): Promise<Standing> {
+    const call = (): Promise<Standing> => this.#call(line, name, input);
     // A tool that is not listed goes to the pipeline too, which audits the try.
-    const standing = await (tool ? this.#repeats.unlessWaiting(incoming.visitor, tool, input, call) : call());
+    const standing = await (tool ? this.#repeats.unlessWaiting(line.visitor, tool, input, call) : call());
     if (standing.state !== 'ended') return standing;
     const { output, isError } = standing;
     if (isError && !tool && (output as ToolFailure).code === 'unknown_tool')
@@ -67,17 +65,17 @@ export class Calls {
     return name === RESULT_TOOL && !isError && isObject(output) && 'state' in output ? (output as Standing) : standing;
   }
 
-  async #call({ visitor, context: { signal }, progress }: Incoming, name: string, input: JsonObject): Promise<Standing> {
-    const { caller, client } = visitor;
+  async #call(line: Line, name: string, input: JsonObject): Promise<Standing> {
+    const [{ caller, client }, { signal }] = [line.visitor, line];
     const result = await this.#withSlot(caller, signal, () =>
-      this.#used.tools.call({ caller, channel: CHANNEL, client, name, input, signal, onProgress: progress }),
+      this.#used.tools.call({ caller, channel: CHANNEL, client, name, input, signal, onProgress: progressOn(line) }),
     );
     return result.request
       ? { state: 'waiting', request: result.request }
       : { state: 'ended', tool: name, output: result.output, isError: result.isError };
   }
 
-  #resultOf({ visitor }: Incoming, standing: Standing, tools: ReadonlyMap<string, NamedTool>): CallToolResult {
+  #resultOf({ visitor }: Line, standing: Standing, tools: ReadonlyMap<string, NamedTool>): CallToolResult {
     if (standing.state === 'waiting') return waitingResult(standing.request, visitor.member, this.#asking.inbox);
     if (standing.state === 'running') return runningResult(standing.requestId);
     return standing.isError

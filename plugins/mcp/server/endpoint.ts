@@ -1,4 +1,4 @@
-// One POST to /mcp. Each gets a server of its own, so any replica can take any of them.
+// One POST to /mcp. Nothing is kept between two, so any replica can take any of them.
 import type { IncomingHttpHeaders } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
@@ -6,24 +6,29 @@ import {
   classifyInboundRequest,
   createMcpHandler,
   isJsonContentType,
+  type CallToolRequestParams,
   type JSONRPCRequest,
 } from '@modelcontextprotocol/server';
 import { isObject, type JsonObject, type RouteRequest } from 'ffai-agent/sdk';
 import { Calls } from './calls.ts';
 import { Exchange } from './exchange.ts';
-import { MODERN, callServer, wholeServer } from './protocol.ts';
+import { protocolErrorOf, serverFor } from './protocol.ts';
 import { Relay } from './relay.ts';
 import type { ServerUsed } from './used.ts';
 import { sessionIdFor, visitorOf, type Visitor } from './visitor.ts';
 
-/** Whether a call's headers are plainly right. The SDK judges all others, and words the refusal. */
+const MODERN = '2026-07-28';
+
+/** Whether it is a call that is plainly well formed. The SDK serves every other message, or words its refusal. */
 function isPlainCall(headers: IncomingHttpHeaders, { method, params, id }: JsonObject, isModern: boolean): boolean {
   const { accept = '', 'mcp-protocol-version': version } = headers;
   if (method !== 'tools/call' || id === undefined || !isObject(params) || !isJsonContentType(headers['content-type']))
     return false;
+  const { name, arguments: input = {}, requestState = '', inputResponses = {} } = params;
+  if (typeof name !== 'string' || typeof requestState !== 'string' || !isObject(input) || !isObject(inputResponses)) return false;
   if (!accept.includes('application/json') || !accept.includes('text/event-stream')) return false;
   return isModern
-    ? version === MODERN && headers['mcp-method'] === method && headers['mcp-name'] === params.name && params.name !== undefined
+    ? version === MODERN && headers['mcp-method'] === method && headers['mcp-name'] === name
     : version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(version as string);
 }
 
@@ -50,11 +55,11 @@ export class Endpoint {
     });
     const visitor = visitorOf(request, body, route.kind !== 'legacy');
     if (route.kind !== 'reject' && isPlainCall(raw.headers, body, visitor.isModern))
-      return this.#call(request, visitor, body as JSONRPCRequest);
+      return this.#call(visitor, body as JSONRPCRequest);
 
     if (route.kind === 'legacy' && route.reason === 'initialize') response.setHeader('mcp-session-id', sessionIdFor(body.params));
     else if (visitor.session) this.#passOn(visitor, body);
-    const handler = createMcpHandler(() => wholeServer(this.#used, this.#calls, visitor));
+    const handler = createMcpHandler(() => serverFor(this.#used, this.#calls, visitor));
     await toNodeHandler(handler)(raw, response, body);
   }
 
@@ -62,18 +67,20 @@ export class Endpoint {
     this.#relay.stop();
   }
 
-  async #call({ response }: RouteRequest, visitor: Visitor, message: JSONRPCRequest): Promise<void> {
-    const classification = visitor.isModern ? ({ era: 'modern', revision: MODERN } as const) : ({ era: 'legacy' } as const);
-    const exchange = new Exchange(response, classification);
-    const cancel = (): void => void exchange.close();
-    await callServer(this.#used, this.#calls, visitor).connect(exchange);
+  async #call(visitor: Visitor, message: JSONRPCRequest): Promise<void> {
+    const { caller, response, session, isModern } = visitor;
+    const { name, arguments: input } = message.params as CallToolRequestParams;
+    const exchange = new Exchange(visitor, message);
     // Hanging up cancels a call only since 2026-07-28. Before that, a notification does.
-    if (visitor.isModern) response.once('close', () => response.writableEnded || cancel());
-    const stop = visitor.session ? this.#relay.listen(visitor.caller, cancelling(visitor, message.id), cancel) : undefined;
-    if (response.destroyed) cancel();
-    else exchange.onmessage!(message, { classification });
-    await exchange.ended;
-    stop?.();
+    if (isModern) response.once('close', exchange.cancel);
+    const stop = session ? this.#relay.listen(caller, cancelling(visitor, message.id), exchange.cancel) : undefined;
+    try {
+      exchange.succeed(await this.#calls.serve(exchange, name, input));
+    } catch (error) {
+      exchange.fail(protocolErrorOf(this.#used, error));
+    } finally {
+      stop?.();
+    }
   }
 
   #passOn(visitor: Visitor, { method, params, id, result }: JsonObject): void {
