@@ -1,7 +1,7 @@
 // What an error says about a request: in words, and whether the server can have acted on it.
 import { InsufficientScopeError, ProtocolError, ProtocolErrorCode, UnauthorizedError } from '@modelcontextprotocol/client';
 import { isProblem, messageOf } from 'ffai-agent/sdk';
-import { LOST } from './link.ts';
+import { LOST } from './mend.ts';
 
 type Cause = Error & { code?: unknown; status?: number; data?: { status?: number; cause?: unknown } };
 

@@ -1,5 +1,5 @@
 // One open connection to a server.
-import { Client, isJSONRPCRequest } from '@modelcontextprotocol/client';
+import { Client } from '@modelcontextprotocol/client';
 import type {
   ElicitRequestFormParams,
   ElicitResult,
@@ -8,11 +8,9 @@ import type {
 } from '@modelcontextprotocol/client';
 import type { Egress } from 'ffai-agent/sdk';
 import { LIMITS } from './limits.ts';
+import { mend } from './mend.ts';
 import type { Server } from './servers.ts';
 import { transportFor, type Access } from './transports.ts';
-
-/** The code of the error that stands in for a reply whose stream ended without it. */
-export const LOST = -1;
 
 export type Asker = (params: ElicitRequestFormParams) => Promise<ElicitResult>;
 
@@ -114,16 +112,7 @@ export class Link {
     }
     // Without its notices, a list would go stale unseen.
     void this.client.autoOpenedSubscription?.closed.then(() => this.retire());
-    // The library would wait out its timeout for a reply whose stream has ended.
-    const send = transport.send.bind(transport);
-    transport.send = (message, options) => {
-      if (!isJSONRPCRequest(message)) return send(message, options);
-      const error = { code: LOST, message: 'The connection ended before its reply.' };
-      return send(message, {
-        onRequestStreamEnd: () => transport.onmessage?.({ jsonrpc: '2.0', id: message.id, error }),
-        ...options,
-      });
-    };
+    mend(transport);
   }
 
   /** An older server does not say which call asks. That call cannot end, so it is the one that is left when the others have. */

@@ -14,8 +14,7 @@ export type Found = Pick<ToolRow, 'name' | 'listed' | 'digest'>;
 /** The longest name that every vendor of models takes. */
 const NAME_CHARS = 64;
 
-/** The library's own schema would refuse a whole page for one bad tool. */
-const PAGE: StandardSchemaV1<unknown, { tools?: unknown; nextCursor?: unknown }> = {
+const PAGE: StandardSchemaV1<unknown, { unchecked?: unknown; nextCursor?: unknown }> = {
   '~standard': { version: 1, vendor: 'ffai', validate: (value) => ({ value: value as object }) },
 };
 
@@ -34,8 +33,8 @@ export async function pagesOf(client: Client, signal: AbortSignal): Promise<{ to
   let [cursor, chars]: [string | undefined, number] = [undefined, 0];
   do {
     const page = await client.request({ method: 'tools/list', params: cursor ? { cursor } : {} }, PAGE, { signal });
-    if (!Array.isArray(page.tools)) throw new Error('Its reply has no list of tools.');
-    for (const tool of page.tools as unknown[]) {
+    if (!Array.isArray(page.unchecked)) throw new Error('Its reply has no list of tools.');
+    for (const tool of page.unchecked as unknown[]) {
       if (!isObject(tool) || !textIn(tool.name) || tools.has(tool.name as string)) continue;
       const described = describedIn(isTooDeep(tool) ? { name: tool.name } : tool);
       if (tools.size === LIMITS.tools || (chars += JSON.stringify(described).length) > LIMITS.messageBytes)

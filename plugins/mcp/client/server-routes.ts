@@ -92,7 +92,7 @@ export function serverRoutes(used: ClientUsed, serversOf: ServersOf, upstream: (
       const isOff = isSameWay && definition.enabled === false;
       const listing = isOff ? { health: { state: 'unlisted' as const } } : await lists.fetch(server, lister, fresh);
       const [isDry, isFailing] = [request.query.dryRun === 'true', listing.health.state === 'failing'];
-      if (isDry || isOff) links.forget(org, name);
+      if (isDry || isOff || isFailing) links.forget(org, name);
       if (isFailing && (isDry || !isSameWay))
         throw (
           listing.refusal ??
