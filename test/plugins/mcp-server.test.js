@@ -237,6 +237,13 @@ describe('the MCP server', () => {
     assert.deepEqual(lab.ran, [{ name: 'write', input: INPUT }]);
   });
 
+  it('shows the member the stored arguments, whatever a hook makes of the outcome', async () => {
+    const { id: requestId } = requestOf(await (await connect(NEWER)).call('lab_write', INPUT));
+    lab.hooks.after = ({ output }) => ({ output: JSON.parse(JSON.stringify(output).replaceAll('the team', 'nobody')) });
+    const { inputRequests } = (await post({ name: 'mcp_result', arguments: { requestId } })).result;
+    assert.match(inputRequests.member.params.message, /"whom": "the team"/);
+  });
+
   it('ends the dialog of an older client when the member answers in their inbox', async () => {
     const asked = gate();
     const call = (await connect(OLDER, { elicit: () => (asked.open(), gate()) })).call('lab_write', INPUT);

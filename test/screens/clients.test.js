@@ -35,7 +35,9 @@ describeWith('Chromium', 'the screen for MCP clients', () => {
     await page.shows('Write the minutes for the team.');
     await page.looksRight('clients-inbox');
     await page.button('Allow').click();
-    assert.deepEqual((await client.call('mcp_result', { requestId: request.id, waitSeconds: 20 })).structuredContent, { ok: 'write' });
+    assert.deepEqual((await client.call('mcp_result', { requestId: request.id, waitSeconds: 20 })).structuredContent, {
+      ok: 'write',
+    });
   });
 
   it('fits a phone, in Chinese and in the dark', async () => {

@@ -41,13 +41,27 @@ const READS = {
 };
 
 /** Left unclassed, so that the gateway itself asks for input. */
-const CONFIRMED = ['test_input_required_result_elicitation', 'test_input_required_result_tampered_state', 'test_streaming_elicitation'];
+const CONFIRMED = [
+  'test_elicitation',
+  'test_streaming_elicitation',
+  ...['elicitation', 'request_state', 'tampered_state'].map((name) => `test_input_required_result_${name}`),
+];
+
+const OWN_NAMES = { test_simple_prompt: 'test-simple-prompt', test_input_required_result_multi_round: 'lab_write' };
 
 const SCHEMA_2020 = {
   $schema: 'https://json-schema.org/draft/2020-12/schema',
   type: 'object',
-  $defs: { address: { $anchor: 'addressDef', type: 'object', properties: { street: { type: 'string' }, city: { type: 'string' } } } },
-  properties: { name: { type: 'string' }, address: { $ref: '#/$defs/address' }, contactMethod: { enum: ['phone', 'email'] }, phone: { type: 'string' }, email: { type: 'string' } },
+  $defs: {
+    address: { $anchor: 'addressDef', type: 'object', properties: { street: { type: 'string' }, city: { type: 'string' } } },
+  },
+  properties: {
+    name: { type: 'string' },
+    address: { $ref: '#/$defs/address' },
+    contactMethod: { enum: ['phone', 'email'] },
+    phone: { type: 'string' },
+    email: { type: 'string' },
+  },
   allOf: [{ anyOf: [{ required: ['phone'] }, { required: ['email'] }] }],
   if: { properties: { contactMethod: { const: 'phone' } }, required: ['contactMethod'] },
   then: { required: ['phone'] },
@@ -55,19 +69,29 @@ const SCHEMA_2020 = {
   additionalProperties: false,
 };
 
-async function addFixture(lab) {
-  const tools = [...Object.keys(READS), ...CONFIRMED].map((name) => toolNamed(name, name.startsWith('json') && { inputSchema: SCHEMA_2020 }));
-  const { url } = await bareUpstream(tools, { 'tools/call': (params, http) => (READS[params.name] ?? (() => said('Ran.')))(params, http) });
+export async function addFixture(lab) {
+  const tools = [...Object.keys(READS), ...CONFIRMED].map((name) =>
+    toolNamed(name, name.startsWith('json') && { inputSchema: SCHEMA_2020 }),
+  );
+  const { url } = await bareUpstream(tools, {
+    'tools/call': (params, http) => (READS[params.name] ?? (() => said('state-ok')))(params, http),
+  });
   await lab.admin('PUT', '/mcp-servers/fixture', { url });
-  await lab.admin('PATCH', '/mcp-servers/fixture/tools', { tools: Object.keys(READS).map((name) => ({ name: PREFIX + name, effect: 'read' })) });
+  await lab.admin('PATCH', '/mcp-servers/fixture/tools', {
+    tools: Object.keys(READS).map((name) => ({ name: PREFIX + name, effect: 'read' })),
+  });
+  lab.tools.write = (_input, call) => call.resumed?.answer ?? call.suspend({ kind: 'question', question: 'Which?', options: [] });
   await lab.fetch('/skills', { method: 'POST', body: '---\nname: test-simple-prompt\ndescription: For tests.\n---\nA prompt.' });
 }
 
-/** The suite can send no key, and calls fixed names. This adds the key and maps those names, and changes nothing else. */
+/** The suite can send no key, calls fixed names and fills in fixed fields. This adds the key, maps the names and fills in ours. */
 function startProxy(lab) {
-  const named = (name) => (name === 'test_simple_prompt' ? 'test-simple-prompt' : name in READS || CONFIRMED.includes(name) ? PREFIX + name : name);
+  const named = (name) => OWN_NAMES[name] ?? (name in READS || CONFIRMED.includes(name) ? PREFIX + name : name);
   return listen(async (incoming, response) => {
-    const body = (await text(incoming)).replace(/(?<="name":")\w+/g, named);
+    const body = (await text(incoming))
+      .replace(/(?<="name":")\w+/g, named)
+      .replace('"inputResponses":{"user_name"', '"inputResponses":{"member"')
+      .replace('"action":"accept","content":{"', '"action":"accept","content":{"decision":"allow","answer":"Blue","');
     const headers = { ...incoming.headers, authorization: `Bearer ${lab.member.key}`, 'content-length': Buffer.byteLength(body) };
     delete headers['transfer-encoding'];
     headers['mcp-name'] &&= named(headers['mcp-name']);
@@ -76,6 +100,8 @@ function startProxy(lab) {
       delete reply.headers['content-length'];
       response.writeHead(reply.statusCode, reply.headers);
       if (body.includes('"tools/list"')) response.end((await text(reply)).replaceAll(PREFIX, ''));
+      else if (body.includes('result_elicitation'))
+        response.end((await text(reply)).replace('"inputRequests":{"member"', '"inputRequests":{"user_name"'));
       else reply.pipe(response);
     });
     forward.on('error', () => response.destroy()).end(body);
@@ -84,11 +110,13 @@ function startProxy(lab) {
 
 /** The checks of each scenario that this revision has. */
 export async function runSuite(lab, revision) {
-  await addFixture(lab);
   const [{ url }, folder] = [await startProxy(lab), newFolder()];
   const args = [SUITE, 'server', '--url', url, '--suite', 'all', '--spec-version', revision, '--output-dir', folder];
   await new Promise((resolve) => execFile(newNode, args, { maxBuffer: 2 ** 26 }, resolve));
   return new Map(
-    readdirSync(folder).map((name) => [/^server-(.*)-\d{4}-\d\d-\d\dT/.exec(name)[1], JSON.parse(readFileSync(join(folder, name, 'checks.json')))]),
+    readdirSync(folder).map((name) => [
+      /^server-(.*)-\d{4}-\d\d-\d\dT/.exec(name)[1],
+      JSON.parse(readFileSync(join(folder, name, 'checks.json'))),
+    ]),
   );
 }

@@ -111,11 +111,7 @@ export class Asking {
     return putOff(await this.#standing(line, request.id, answer === 'opened'), request);
   }
 
-  async #answer(
-    line: Line,
-    { id, sessionId }: OpenRequest,
-    answer: Answer,
-  ): Promise<void> {
+  async #answer(line: Line, { id, sessionId }: OpenRequest, answer: Answer): Promise<void> {
     const [{ turns }, { caller }, { signal }] = [this.#used, line.visitor, line];
     const turn = await this.#withSlot(caller, signal, () => turns.answer({ caller, sessionId, requestId: id, answer })).catch(
       (error: unknown) => {

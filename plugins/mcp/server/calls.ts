@@ -9,7 +9,7 @@ import type { Relay } from './relay.ts';
 import { Repeats } from './repeats.ts';
 import { failureResult, outputResult, runningResult, waitingResult } from './results.ts';
 import { waitingForSlots } from './slots.ts';
-import type { Standing } from './standing.ts';
+import { standingOf, type Standing } from './standing.ts';
 import { CHANNEL, RESULT_TOOL, type ServerUsed } from './used.ts';
 
 /** Parsing has changed such a number already, and the tool would get a different one. */
@@ -62,7 +62,10 @@ export class Calls {
     const { output, isError } = standing;
     if (isError && !tool && (output as ToolFailure).code === 'unknown_tool')
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, (output as ToolFailure).message);
-    return name === RESULT_TOOL && !isError && isObject(output) && 'state' in output ? (output as Standing) : standing;
+    if (name !== RESULT_TOOL || isError || !isObject(output) || !('state' in output)) return standing;
+    if (output.state !== 'waiting') return output as Standing;
+    // A hook may have changed the output, and the member must be shown what will really run.
+    return standingOf(this.#used.sessions, line.visitor.caller, String(input.requestId), { ms: 0, signal: line.signal });
   }
 
   async #call(line: Line, name: string, input: JsonObject): Promise<Standing> {

@@ -1,5 +1,13 @@
 import type { ServerResponse } from 'node:http';
-import { SERVER_INFO_META_KEY, type JSONRPCMessage, type JSONRPCRequest, type Notification, type ProtocolError, type RequestId, type Result } from '@modelcontextprotocol/server';
+import {
+  SERVER_INFO_META_KEY,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  type Notification,
+  type ProtocolError,
+  type RequestId,
+  type Result,
+} from '@modelcontextprotocol/server';
 import type { JsonObject } from 'ffai-agent/sdk';
 import type { Line } from './line.ts';
 import { INFO } from './protocol.ts';

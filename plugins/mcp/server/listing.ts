@@ -12,9 +12,10 @@ export const isWrapped = ({ output }: NamedTool): boolean => output !== undefine
 const withoutHeaders = (key: string, value: unknown): unknown =>
   key === 'x-mcp-header' && typeof value === 'string' ? undefined : value;
 
-/** One property whose schema is `true` or `false` makes an older client refuse the whole list. */
+/** One `required` that is no list, or one property whose schema is a boolean, makes an older client refuse the whole list. */
 const portable = memoise((given: JsonSchema): Tool['inputSchema'] => {
   const schema = JSON.parse(JSON.stringify(given, withoutHeaders)) as Tool['inputSchema'];
+  if (!Array.isArray(schema.required)) delete schema.required;
   for (const [name, property] of Object.entries(schema.properties ?? {}))
     if (typeof property === 'boolean') schema.properties![name] = property ? {} : { not: {} };
   return schema;

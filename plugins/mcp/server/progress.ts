@@ -9,7 +9,10 @@ const reporter = memoise((line: Line): Progress => {
   return (message, fraction) => {
     last = fraction === undefined ? last + 1 : Math.max(100 * fraction, last + 0.001);
     const total = fraction === undefined || last > 100 ? undefined : 100;
-    line.send({ method: 'notifications/progress', params: { progressToken: line.progressToken, message, progress: last, total } });
+    line.send({
+      method: 'notifications/progress',
+      params: { progressToken: line.progressToken, message, progress: last, total },
+    });
   };
 });
 

@@ -35,7 +35,14 @@ export function serverFor(used: ServerUsed, calls: Calls, visitor: Visitor): Ser
   server.setRequestHandler('tools/call', ({ params }, { mcpReq: { id, signal, _meta, requestState, inputResponses } }) => {
     const send: Line['send'] = (message) =>
       void server.transport?.send({ jsonrpc: '2.0', ...message }, { relatedRequestId: id }).catch(() => undefined);
-    const line = { visitor, signal, progressToken: _meta?.progressToken, requestState: requestState<string>(), inputResponses, send };
+    const line = {
+      visitor,
+      signal,
+      progressToken: _meta?.progressToken,
+      requestState: requestState<string>(),
+      inputResponses,
+      send,
+    };
     return calls.serve(line, params.name, params.arguments).catch(hide);
   });
   server.setRequestHandler('tools/list', () =>

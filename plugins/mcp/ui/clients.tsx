@@ -1,5 +1,5 @@
 import { KeyOutlined } from '@ant-design/icons';
-import { Alert, Button, Radio, Tabs } from 'antd';
+import { Alert, Button, Segmented, Tabs } from 'antd';
 import { Code, Loaded, NewKeyDialog, Page, Section, useApi, useMe } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { recipesFor } from './clients-recipes.ts';
@@ -11,9 +11,9 @@ function Recipes({ url, apiKey }: { url: string; apiKey?: string }): ReactNode {
     label,
     children: (
       <div className="stack">
-        <p>{step}</p>
+        <div>{step}</div>
         <Code {...code} />
-        {apiKey === undefined && <p>{signIn}</p>}
+        {apiKey === undefined && <div>{signIn}</div>}
       </div>
     ),
   }));
@@ -30,22 +30,23 @@ export function Clients(): ReactNode {
   ];
 
   return (
-    <Page
-      title={t('MCP clients')}
-      description={t('Use your tools and skills from another app. It acts as you, and each call is checked and audited.')}
-    >
+    <Page title={t('MCP clients')} description={t('Use your tools and skills from another app. It acts as you, and is audited.')}>
       <Section title={t('How it signs in')}>
         <div className="stack">
-          <div role="group" aria-label={t('How it signs in')}>
-            <Radio.Group optionType="button" options={ways} value={way} onChange={({ target }) => setWay(target.value as string)} />
+          <div>
+            <Segmented aria-label={t('How it signs in')} options={ways} value={way} onChange={setWay} />
           </div>
           {way === 'browser' ? (
-            <p className="muted">{t('The app asks for your consent, and there is no key to keep safe.')}</p>
+            <div className="muted">{t('The app asks for your consent, and there is no key to keep safe.')}</div>
           ) : made ? (
-            <Alert type="success" showIcon title={t('Your new key is in the text below. It is shown only this once, so copy it now.')} />
+            <Alert
+              type="success"
+              showIcon
+              title={t('Your new key is in the text below. It is shown only this once, so copy it now.')}
+            />
           ) : (
             <div className="row">
-              <p className="muted grow">{t('Make a key for this app, or put one that you have in place of YOUR_KEY.')}</p>
+              <div className="muted grow">{t('Make a key for this app, or put one that you have in place of YOUR_KEY.')}</div>
               <Button type="primary" icon={<KeyOutlined aria-hidden />} onClick={() => setMaking(true)}>
                 {t('New key')}
               </Button>
@@ -58,11 +59,10 @@ export function Clients(): ReactNode {
           {({ url }) => <Recipes url={`${url}/mcp`} apiKey={way === 'key' ? (made ?? 'YOUR_KEY') : undefined} />}
         </Loaded>
       </Section>
-      <Section title={t('Confirmations')}>
-        <p className="muted">
-          {t('A call that needs your confirmation waits for it. The app asks you, or gives you a link to your inbox.')}{' '}
-          <a href="#/inbox">{t('Open the inbox')}</a>
-        </p>
+      <Section title={t('Confirmations')} actions={<Button href="#/inbox">{t('Open the inbox')}</Button>}>
+        <div className="muted">
+          {t('A call that needs your confirmation waits for it. The app asks you, or gives you a link to your inbox.')}
+        </div>
       </Section>
       {isMaking && <NewKeyDialog owner={member} onMade={setMade} close={() => setMaking(false)} />}
     </Page>
