@@ -3,6 +3,8 @@ import { Problem, isProblem, memoise, type Contribution, type Points, type Servi
 import Koa, { type Context } from 'koa';
 import Router, { type RouterContext } from 'koa-router';
 import { accessOf, authorise, checkOrigin, unauthenticated } from './access.ts';
+import { allowAnyOrigin, answerPreflight, isOpenToAnyOrigin } from './cors.ts';
+import { METADATA, challengeFor, metadataOf } from './protected.ts';
 import { Request } from './request.ts';
 
 type Used = Pick<Services, 'contributions' | 'identity' | 'orgs' | 'log' | 'redaction'>;
@@ -21,11 +23,11 @@ function answerError({ log, redaction }: Used, context: Context, error: unknown)
   const { status, code, message } = isProblem(error)
     ? error
     : new Problem(500, 'internal_error', 'The server could not handle this request. Its log has the cause.');
-  if (status === 401) context.set('www-authenticate', 'Bearer');
+  const { form, challenge } = context.state as { form?: Form; challenge?: () => string };
+  if (status === 401) context.set('www-authenticate', challenge?.() ?? 'Bearer');
   if (status === 429 || status === 503) context.set('retry-after', String((error as Problem).retryAfterSeconds ?? 1));
   context.status = status;
   const detail = redaction.text(message);
-  const { form } = context.state as { form?: Form };
   context.body = JSON.stringify(
     form
       ? form.errorOf({ status, code, detail })
@@ -53,11 +55,14 @@ export function createApp(used: Used, publicUrl: () => string, addressOf: (reque
   async function serve(route: Route, context: RouterContext): Promise<void> {
     const { spec } = route;
     const form = spec.errors === undefined ? undefined : await formOf(route);
-    context.state = { address: () => addressOf(context.req), form };
+    const resource = identity.tokens.resourceOf(spec);
+    const challenge = resource && (() => challengeFor(context.req, publicUrl(), resource));
+    context.state = { address: () => addressOf(context.req), form, challenge };
+    if (isOpenToAnyOrigin(spec)) allowAnyOrigin(context);
     const isPublic = accessOf(route).includes('public') && !spec.path.startsWith('/api/orgs');
-    const principal = isPublic ? undefined : await identity.authenticate(context.req);
+    const principal = isPublic ? undefined : await identity.authenticate(context.req, resource);
     if (!isPublic && !principal) throw unauthenticated();
-    checkOrigin(context.req, principal, publicUrl());
+    if (!isPublic || !isOpenToAnyOrigin(spec)) checkOrigin(context.req, principal, publicUrl());
     const org = principal && (await authorise(orgs, route, principal, context.params.org));
 
     const reply = await (await route.load())(new Request(context, context.params, spec, principal, org));
@@ -69,16 +74,22 @@ export function createApp(used: Used, publicUrl: () => string, addressOf: (reque
   /** Built again when a plugin is installed. Where two routes match, the one earlier in the lock serves. */
   const routerFor = memoise((routes: readonly Route[]) => {
     const router = new Router();
-    for (const route of routes)
-      router.register(route.spec.path.replace(/\{(\w+)\}/g, ':$1'), [route.spec.method], (context) =>
-        serve(route, context as RouterContext),
-      );
+    for (const route of routes) {
+      const path = route.spec.path.replace(/\{(\w+)\}/g, ':$1');
+      router.register(path, [route.spec.method], (context) => serve(route, context as RouterContext));
+      if (isOpenToAnyOrigin(route.spec)) router.options(path, answerPreflight);
+    }
+    for (const resource of new Set(routes.flatMap(({ spec }) => identity.tokens.resourceOf(spec) ?? [])))
+      router.options(METADATA + resource, answerPreflight).get(METADATA + resource, (context) => {
+        allowAnyOrigin(context);
+        context.body = metadataOf(publicUrl(), resource);
+      });
     return router.routes();
   });
 
   async function unmatched(context: RouterContext): Promise<never> {
     if (context.path.startsWith('/api/orgs') && !(await identity.authenticate(context.req))) throw unauthenticated();
-    const allowed = (context as { matched?: Router.Layer[] }).matched?.flatMap(({ methods }) => methods) ?? [];
+    const allowed = [...new Set((context as { matched?: Router.Layer[] }).matched?.flatMap(({ methods }) => methods))];
     if (allowed.length === 0) throw new Problem(404, 'not_found', 'There is no such route. /api/openapi.json lists them.');
     context.set('allow', allowed.join(', '));
     throw new Problem(405, 'method_not_allowed', `This route takes ${allowed.join(', ')}.`);

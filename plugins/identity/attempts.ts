@@ -6,7 +6,7 @@ export const WINDOW = "interval '10 minutes'";
 
 const COUNT = `
   insert into sign_in_failures as f values ($1, now(), 1) on conflict (address) do update
-    set failures = case when f.since < now() - ${WINDOW} then 1 else least(f.failures, ${MOST_FAILURES}) + 1 end,
+    set failures = case when f.since < now() - ${WINDOW} then 1 else least(f.failures, $2) + 1 end,
         since = case when f.since < now() - ${WINDOW} then now() else f.since end
   returning failures, ceil(extract(epoch from since + ${WINDOW} - now()))::int as wait`;
 
@@ -19,10 +19,10 @@ function subscriberOf(address: string): string {
 /** A try counts before it is made and is forgiven if it works, so that many at once cannot slip past the limit. */
 export const attemptsIn =
   (database: Database): Identity['attempt'] =>
-  async (address, work, { countsAlwaysAs } = {}) => {
+  async (address, work, { countsAlwaysAs, most = MOST_FAILURES } = {}) => {
     const [store, subscriber] = [database.unscoped(), `${countsAlwaysAs ?? 'failure'} ${subscriberOf(address)}`];
-    const [{ failures, wait }] = (await store.query(COUNT, [subscriber])) as [{ failures: number; wait: number }];
-    if (failures > MOST_FAILURES)
+    const [{ failures, wait }] = (await store.query(COUNT, [subscriber, most])) as [{ failures: number; wait: number }];
+    if (failures > most)
       throw new Problem(
         429,
         'too_many_attempts',

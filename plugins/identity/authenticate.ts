@@ -1,4 +1,4 @@
-import { holds, type Fragment, type Identity, type MemberPrincipal } from 'ffai-agent/sdk';
+import { holds, type AccessTokens, type Fragment, type Identity, type MemberPrincipal } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import { cookieIn } from './cookies.ts';
 import { hashOf, isLive, ownerOf, type Used } from './credentials.ts';
@@ -15,10 +15,10 @@ const USED: Fragment = {
 };
 
 export interface Authenticator extends Pick<Identity, 'authenticate'> {
-  memberBy(hash: string, by: 'key' | 'cookie'): Promise<MemberPrincipal | undefined>;
+  memberBy(hash: string, by: 'key' | 'cookie', resource?: string): Promise<MemberPrincipal | undefined>;
 }
 
-export function authenticator(used: Used, operator: Operator): Authenticator {
+export function authenticator(used: Used, operator: Operator, tokens: AccessTokens): Authenticator {
   const { database, snapshots, log } = used;
 
   /** A credential is trusted for as long as the version of its organisation under which it was read. */
@@ -37,12 +37,13 @@ export function authenticator(used: Used, operator: Operator): Authenticator {
     return credential;
   }
 
-  const memberBy: Authenticator['memberBy'] = async (hash, by) => {
+  const memberBy: Authenticator['memberBy'] = async (hash, sentAs, resource) => {
     const credential = await find(hash);
+    const by = sentAs === 'key' && resource !== undefined && credential?.resource === resource ? 'token' : sentAs;
     const rights = isLive(credential, by) ? await ownerOf(used, credential) : undefined;
-    if (!rights) return undefined;
-    const { scopes, expiresAt, lastUsedAt } = credential!;
-    if (Date.now() - (lastUsedAt?.getTime() ?? 0) > USE_EVERY_MS) {
+    if (!rights || (by === 'token' && !tokens.areOn(rights.org))) return undefined;
+    const { name, scopes, expiresAt, lastUsedAt } = credential!;
+    if (by !== 'token' && Date.now() - (lastUsedAt?.getTime() ?? 0) > USE_EVERY_MS) {
       credential!.lastUsedAt = new Date();
       database
         .batch([{ fragment: USED, values: [hash] }])
@@ -51,12 +52,21 @@ export function authenticator(used: Used, operator: Operator): Authenticator {
     const member = scopes
       ? { ...rights.member, permissions: scopes.filter((scope) => holds(rights.member, scope)) }
       : rights.member;
-    return { kind: 'member', by, org: rights.org, member, scopes: scopes ?? undefined, expiresAt: expiresAt ?? undefined };
+    const client = by === 'token' ? name! : undefined;
+    return {
+      kind: 'member',
+      by,
+      org: rights.org,
+      member,
+      client,
+      scopes: scopes ?? undefined,
+      expiresAt: expiresAt ?? undefined,
+    };
   };
 
   return {
     memberBy,
-    async authenticate(request) {
+    async authenticate(request, resource) {
       // Anthropic's clients send their key in a header of its own.
       const { 'x-api-key': key, 'ffai-as': role, authorization = key && `Bearer ${String(key)}` } = request.headers;
       if (authorization === undefined && role === 'operator')
@@ -65,7 +75,7 @@ export function authenticator(used: Used, operator: Operator): Authenticator {
       const token = authorization === undefined ? cookieIn(request, 'member') : /^Bearer +(\S+)$/i.exec(authorization)?.[1];
       if (!token) return undefined;
       const hash = hashOf(token);
-      return by === 'key' && operator.hasKeyHash(hash) ? { kind: 'operator' } : memberBy(hash, by);
+      return by === 'key' && operator.hasKeyHash(hash) ? { kind: 'operator' } : memberBy(hash, by, resource);
     },
   };
 }

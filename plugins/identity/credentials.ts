@@ -11,6 +11,7 @@ const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 export const LIFETIME_MS: Record<Credential['kind'], number | undefined> = {
   key: undefined,
+  token: HOUR_MS,
   cookie: 14 * DAY_MS,
   link: 3 * DAY_MS,
   operator: 12 * HOUR_MS,
@@ -32,14 +33,27 @@ export async function issue(
   store: Store,
   kind: Credential['kind'],
   owner: Rights | undefined,
-  terms: Partial<Pick<Credential, 'name' | 'scopes' | 'expiresAt'> & { token: string }> = {},
+  terms: Partial<Pick<Credential, 'name' | 'scopes' | 'expiresAt' | 'resource' | 'grantId'> & { token: string }> = {},
 ): Promise<{ id: string; token: string }> {
   const [id, token, lifetime] = [randomUUID(), terms.token ?? newToken(), LIFETIME_MS[kind]];
   const { name = null, scopes = null, expiresAt = lifetime === undefined ? null : new Date(Date.now() + lifetime) } = terms;
+  const { resource = null, grantId = null } = terms;
   const whose = { org: owner?.org.id ?? null, member: owner?.member.id ?? null, generation: owner?.member.generation ?? 0 };
   await store
     .table(Credentials)
-    .insert({ hash: hashOf(token), id, kind, ...whose, name, scopes, createdAt: new Date(), expiresAt, lastUsedAt: null });
+    .insert({
+      hash: hashOf(token),
+      id,
+      kind,
+      ...whose,
+      name,
+      scopes,
+      resource,
+      grantId,
+      createdAt: new Date(),
+      expiresAt,
+      lastUsedAt: null,
+    });
   return { id, token };
 }
 

@@ -3,7 +3,7 @@ import { defineEntity } from 'ffai-agent/sdk';
 export interface Credential {
   hash: string;
   id: string;
-  kind: 'key' | 'cookie' | 'link' | 'operator' | 'operator_link';
+  kind: 'key' | 'token' | 'cookie' | 'link' | 'operator' | 'operator_link';
   /** Both are null on the operator's, and on the link for the first admin, who does not exist yet. */
   org: string | null;
   member: string | null;
@@ -11,6 +11,9 @@ export interface Credential {
   name: string | null;
   /** Null for all that the member may do. */
   scopes: string[] | null;
+  /** Both are null on all but an access token. */
+  resource: string | null;
+  grantId: string | null;
   createdAt: Date;
   expiresAt: Date | null;
   lastUsedAt: Date | null;
@@ -28,6 +31,8 @@ export const Credentials = defineEntity<Credential>({
     generation: 'integer',
     name: 'text',
     scopes: 'json',
+    resource: 'text',
+    grantId: 'uuid',
     createdAt: 'time',
     expiresAt: 'time',
     lastUsedAt: 'time',

@@ -8,13 +8,14 @@ import { keyRoutes } from './keys.ts';
 import { linkMakers } from './links.ts';
 import { operatorOf } from './operator.ts';
 import { signInRoutes } from './sign-in.ts';
+import { accessTokens } from './tokens.ts';
 
 export default definePlugin<keyof Used>((used) => {
-  const [attempt, operator] = [attemptsIn(used.database), operatorOf(used)];
-  const checks = authenticator(used, operator);
+  const [attempt, operator, tokens] = [attemptsIn(used.database), operatorOf(used), accessTokens(used)];
+  const checks = authenticator(used, operator, tokens);
   const browser = browserSessions(used, checks);
   return {
-    services: { identity: { authenticate: checks.authenticate, attempt, signIn: browser.signIn, ...linkMakers(used) } },
+    services: { identity: { authenticate: checks.authenticate, tokens, attempt, signIn: browser.signIn, ...linkMakers(used) } },
     routes: { ...signInRoutes(used, browser, operator, attempt), ...keyRoutes(used) },
     jobs: {
       async purge() {

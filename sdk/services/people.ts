@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Actor, Caller, Member, Org, Principal, Rights } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
-import type { Awaitable } from '../points.ts';
+import type { Awaitable, RouteSpec } from '../points.ts';
 import type { Store, Where } from './database.ts';
 
 export interface MemberRecord {
@@ -81,17 +81,47 @@ export interface PluginChange {
   pilotRoles?: string[];
 }
 
+export interface TokenTerms {
+  /** From `AccessTokens.make`. Only its hash is stored. */
+  readonly token: string;
+  /** A UUID for the consent under which it is issued. */
+  readonly grant: string;
+  /** The name of the client. */
+  readonly client: string;
+  /** The one protected resource that takes it. */
+  readonly resource: string;
+  readonly scopes: string[];
+  readonly expiresAt: Date;
+}
+
+/** The credentials that an OAuth authorisation server gives out. */
+export interface AccessTokens {
+  /** The protected resource that a route is part of, if any: its path, up to the first parameter. */
+  resourceOf(route: RouteSpec): string | undefined;
+  /** False where an admin has switched them off. */
+  areOn(org: Org): boolean;
+  /** A random value of a shape that redaction knows. It opens nothing until it is issued. */
+  make(): string;
+  issue(owner: Rights, terms: TokenTerms, transaction: Store): Promise<void>;
+  /** Ends those of a grant. Call it within `snapshots.change`, so that every replica learns of it. */
+  end(grant: string, transaction: Store): Promise<void>;
+}
+
 export interface Identity {
-  /** From the bearer key, or else the member's cookie, or with the header `ffai-as: operator` the operator's. Nothing if that is not valid. */
-  authenticate(request: IncomingMessage): Awaitable<Principal | undefined>;
+  /**
+   * From the bearer key, or else the member's cookie, or with the header `ffai-as: operator` the operator's. Nothing if
+   * that is not valid. An access token counts only if it was issued for `resource`.
+   */
+  authenticate(request: IncomingMessage, resource?: string): Awaitable<Principal | undefined>;
+  readonly tokens: AccessTokens;
   /** The token of a one-time sign-in link: for a member, or else for whoever will be the first admin, and so the operator too. */
   createLink(member: Caller | undefined, actor: Actor): Promise<string>;
   /** The token of a one-time link that signs in as the operator. Only for the command line. */
   createOperatorLink(): Promise<string>;
   /** Starts a browser session, and audits it. The browser keeps those that it has in other organisations. */
   signIn(rights: Rights, by: string, response: ServerResponse): Promise<void>;
-  /** Runs a try at signing in. An address whose tries keep failing is refused with 429 for a while. `countsAlwaysAs` names a count of its own, which successes raise too. */
-  attempt<T>(address: string, work: () => Promise<T>, options?: { countsAlwaysAs?: string }): Promise<T>;
+  /** Runs a try at signing in. An address whose tries keep failing is refused with 429 for a while. `countsAlwaysAs` names a count of its own, which successes raise too, and `most` is its limit. */
+  attempt<T>(address: string, work: () => Promise<T>, options?: { countsAlwaysAs?: string; most?: number }): Promise<T>;
 }
 
 export interface Notification {

@@ -8,22 +8,18 @@ import {
 } from '@ant-design/icons';
 import { Dropdown, type MenuProps } from 'antd';
 import type { SignIns } from 'ffai-agent/sdk/client';
-import { api, useAction, useApi, useMe } from 'ffai-agent/sdk/ui';
+import { useAction, useApi, useMe } from 'ffai-agent/sdk/ui';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { restart } from './arrival.ts';
+import { signOut, switchTo } from './accounts.ts';
 import { usePages } from './pages.tsx';
 import { t } from './text.ts';
-import { forgetDrafts } from './workbench/drafts.ts';
 
 export function Account(): ReactNode {
   const [{ member, org }, [, navigate], act] = [useMe(), useLocation(), useAction()];
   const { data: signIns } = useApi<SignIns>('/api/sign-in');
   const isAdmin = !!usePages('admin').data?.length;
 
-  const switchTo = async ({ id, url }: SignIns['others'][number]): Promise<void> =>
-    url ? location.assign(url) : api.request('POST', '/api/sign-in/switch', { org: id }).then(() => restart());
-  const signOut = (): Promise<void> => api.request('POST', '/api/sign-out').then(() => (forgetDrafts(), restart()));
   const others = (signIns?.others ?? []).map((other) => ({
     key: other.id,
     icon: <SwapOutlined aria-hidden />,

@@ -7,6 +7,8 @@ import { restart, type Arrival } from './arrival.ts';
 import Console from './Console.tsx';
 import { Workbench } from './workbench/Workbench.tsx';
 
+const Connect = lazy(() => import('./Connect.tsx'));
+const NotConnected = lazy(() => import('./NotConnected.tsx'));
 const Operator = lazy(() => import('./Operator.tsx'));
 const Setup = lazy(() => import('./Setup.tsx'));
 const SignIn = lazy(() => import('./SignIn.tsx'));
@@ -25,11 +27,13 @@ export function App({ signIns: first, problem }: Arrival): ReactNode {
             <Route path="/operator/*?">
               <Operator />
             </Route>
+            <Route path="/not-connected/:code">{({ code }) => <NotConnected code={code} />}</Route>
             {(!signIns?.me || problem) && (
               <Route>
                 <SignIn problem={problem} isSignedIn={!!signIns?.me} />
               </Route>
             )}
+            <Route path="/connect/:id">{({ id }) => <Connect key={id} id={id} />}</Route>
             <Route path="/setup/:step?">{({ step }) => <Setup step={step} />}</Route>
             <Route path="/admin/*?">
               <Console area="admin" />

@@ -4,6 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { restart } from './arrival.ts';
 import { Door } from './Door.tsx';
+import { isAppWaiting } from './place.ts';
 import { t } from './text.ts';
 
 const REQUIRED = [{ required: true, whitespace: true }];
@@ -41,6 +42,13 @@ export default function SignIn({ problem, isSignedIn }: { problem?: string; isSi
   return (
     <Door title={t('Sign in')}>
       {problem && <Alert type="error" showIcon title={problem} />}
+      {isAppWaiting() && (
+        <Alert
+          type="info"
+          showIcon
+          title={t('An app is waiting to connect. Sign in with this browser, and you will be asked about it.')}
+        />
+      )}
       {isSignedIn && <Button onClick={() => void restart()}>{t('Go on as you are signed in')}</Button>}
       <p className="muted">{t('If your organisation has single sign-on, open the address that it gave you.')}</p>
       <Tabs

@@ -1,6 +1,7 @@
 // What happens before anything is shown: a link in the address is spent, and the server says who this is.
 import type { SignIns } from 'ffai-agent/sdk/client';
 import { api, explain, locale, setLanguage, setTimeZone } from 'ffai-agent/sdk/ui';
+import { keepPlace, takePlace } from './place.ts';
 import { t } from './text.ts';
 
 export interface Arrival {
@@ -39,6 +40,9 @@ export async function arrive(): Promise<Arrival | undefined> {
     const signIns = await api.request<SignIns>('GET', '/api/sign-in');
     if (signIns.me && setLanguage(signIns.me.member.language)) return undefined;
     if (signIns.me) setTimeZone(signIns.me.member.timeZone);
+    if (!signIns.me) keepPlace();
+    const place = signIns.me && !problem && takePlace();
+    if (place) goTo(place);
     return { signIns, problem };
   } catch (error) {
     return { problem: explain(error) };

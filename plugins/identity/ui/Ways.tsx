@@ -41,6 +41,11 @@ export function Ways(): ReactNode {
     location.hash = `/admin/${page}`;
   }
 
+  const own = useApi<{ config?: { appSignIn?: boolean } }>(`${base}/plugins/identity`).data;
+  const areAppsOn = own?.config?.appSignIn !== false;
+  const setApps = (appSignIn: boolean): Promise<unknown> =>
+    api.request('PUT', `${base}/plugins/identity`, { enabled: true, config: { appSignIn } });
+
   const whyNoMail = isOn('oidc')
     ? t('Off while single sign-on is on, since it would be a way around your identity provider.')
     : !isOn('invitations')
@@ -87,6 +92,28 @@ export function Ways(): ReactNode {
                   <ActionButton run={() => switchOn('scim', 'provisioning')}>{t('Set up provisioning')}</ActionButton>
                 ))}
             </Way>
+            {own && isOn('oauth') && (
+              <Way
+                title={t('Apps')}
+                isOn={areAppsOn}
+                text={t('Members connect apps such as MCP clients by signing in through the browser.')}
+              >
+                {areAppsOn ? (
+                  <ActionButton
+                    danger
+                    confirm={t('Switch off sign-in for apps?')}
+                    consequence={t(
+                      'Connected apps stop working at once, and members cannot connect more. API keys go on working.',
+                    )}
+                    run={() => setApps(false)}
+                  >
+                    {t('Switch off')}
+                  </ActionButton>
+                ) : (
+                  <ActionButton run={() => setApps(true)}>{t('Switch on')}</ActionButton>
+                )}
+              </Way>
+            )}
           </>
         )}
       </Loaded>
