@@ -307,6 +307,7 @@ describe('OAuth', () => {
     ).text();
     assert.match(exported, /oauth_grants/);
     assert.doesNotMatch(exported, /oauth_records|"credentials"/);
+    await lab.server.operator.request('PATCH', `/api/orgs/${lab.member.caller.org}`, { suspended: true });
     await lab.server.operator.request('DELETE', `/api/orgs/${lab.member.caller.org}`);
     assert.equal(await statusOf(tokens), 401);
     for (const rows of ['oauth_grants where id', 'oauth_records where grant_id', 'credentials where grant_id'])
