@@ -279,9 +279,15 @@ describe('OAuth', () => {
       assert.deepEqual([await statusOf(tokens), (await app.refresh(tokens)).error], [401, 'invalid_grant']);
     }
     await connect();
-    assert.equal((await lab.admin('GET', '/apps')).items.length, 1);
-    await purge();
     const { org, member } = lab.member.caller;
+    const listed = [];
+    for (let cursor = ''; cursor !== null;) {
+      const page = await lab.admin('GET', `/apps?limit=1&cursor=${cursor}`);
+      listed.push(...page.items.map((item) => item.member));
+      cursor = page.nextCursor;
+    }
+    assert.deepEqual(listed, [member]);
+    await purge();
     assert.deepEqual(await lab.sql('select member from oauth_grants where org = $1', [org]), [{ member }]);
   });
 
