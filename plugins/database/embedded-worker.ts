@@ -22,10 +22,14 @@ interface StreamOperations {
   fsync?(stream: Stream): number;
 }
 
-/** The same values as the `pg` driver gives under MikroORM. */
-const parsers = Object.fromEntries(
-  [types.INT8, types.DATE, types.TIMESTAMP, types.TIMESTAMPTZ].map((type) => [type, (text: string) => text]),
-);
+/** The same values as the `pg` driver gives under MikroORM. PGlite's own code for bytes takes them one at a time. */
+const parsers = {
+  ...Object.fromEntries(
+    [types.INT8, types.DATE, types.TIMESTAMP, types.TIMESTAMPTZ].map((type) => [type, (text: string) => text]),
+  ),
+  [types.BYTEA]: (text: string) => new Uint8Array(Buffer.from(text.slice(2), 'hex')),
+};
+const serializers = { [types.BYTEA]: (bytes: Uint8Array) => `\\x${Buffer.from(bytes).toString('hex')}` };
 
 let database: PGlite;
 const unsyncedLog = new Set<number>();
@@ -71,7 +75,7 @@ async function create(folder: string): Promise<void> {
 const calls = {
   async open(folder: string): Promise<void> {
     if (!existsSync(folder)) await create(folder);
-    database = await PGlite.create(folder, { parsers });
+    database = await PGlite.create(folder, { parsers, serializers });
     const { FS } = database.Module as unknown as { FS: { filesystems: { NODEFS: { stream_ops: StreamOperations } } } };
     makeDurable(FS.filesystems.NODEFS.stream_ops);
     await database.exec("set timezone = 'UTC'");
