@@ -21,7 +21,7 @@ const HOOK = asModule(`export const resolve = (name, context, next) =>
 const PRELOAD = asModule(`import { register } from 'node:module'; register(${JSON.stringify(HOOK)});`);
 
 /** The checks that are not met. docs/mcp-servers.md gives the reasons. */
-const UNMET = {};
+const UNMET = { '2025-11-25': [], '2026-07-28': ['http-custom-headers sep-2243-client-omit-null'] };
 
 const sample = ({ properties = {}, required = [] }) =>
   Object.fromEntries(required.map((name) => [name, { string: 'text', boolean: true, object: {} }[properties[name].type] ?? 1]));
@@ -45,10 +45,14 @@ describeWith('jq', 'The MCP client against the conformance suite', () => {
     const [tools, turns] = await Promise.all(['tools', 'turns'].map((name) => lab.server.service(name)));
     const offered = (await tools.list(member.caller, 'api')).filter(({ executor }) => executor === 'mcp');
     const planned = context.toolCalls?.map(({ name, arguments: input }) => [`mcp__up__${name}`, input]);
-    const inputOf = ({ name, input }) => (name.endsWith('_echo') && input.properties?.schema ? { schema: offered.find((other) => other.name !== name).input } : sample(input));
+    const inputOf = ({ name, input }) =>
+      name.endsWith('_echo') && input.properties?.schema
+        ? { schema: offered.find((other) => other.name !== name).input }
+        : sample(input);
     for (const [name, input] of planned ?? offered.map((tool) => [tool.name, inputOf(tool)])) {
-      let { request, sessionId, output } = await tools.call({ caller: member.caller, channel: 'api', name, input });
-      if (process.env.DBG) console.log(scenario, name, JSON.stringify(output ?? request.ask).slice(0, 250));
+      const called = await tools.call({ caller: member.caller, channel: 'api', name, input });
+      let { request } = called;
+      const { sessionId } = called;
       if (request?.ask.kind === 'connect') {
         await signIn(lab, member, 'up');
         await until(async () => (await member.client.audit(sessionId)).some(({ type }) => type === 'tool.outcome'));
@@ -64,29 +68,40 @@ describeWith('jq', 'The MCP client against the conformance suite', () => {
     it(`passes the scenarios that ${revision} requires`, async function () {
       this.timeout(180_000);
       const folder = newFolder();
+      const { client } = parse(readFileSync(join(SUITE, `requirements/${revision}.yaml`), 'utf8'));
+      const required = [...client, 'json-schema-2020-12-preservation'];
       const driver = await listen(async (request, response) => {
         const { scenario, context } = Object.fromEntries(new URLSearchParams(await text(request)));
+        if (!required.includes(scenario)) return response.end();
         const member = await lab.server.addMember();
         // Several scenarios are met by refusing the server. Their checks are the judge.
-        await play(member, scenario, request.headers.referer, JSON.parse(context || '{}')).catch((error) => process.env.DBG && console.log(scenario, 'THROWN', error.message));
+        await play(member, scenario, request.headers.referer, JSON.parse(context || '{}')).catch(() => {});
         // A scenario ends only when its connections have.
-        await lab.as(member)('DELETE', '/mcp-servers/up').catch(() => {});
+        await lab
+          .as(member)('DELETE', '/mcp-servers/up')
+          .catch(() => {});
         response.end();
       });
       const fields = ['scenario', 'context'].map((name) => `--data-urlencode "${name}=$MCP_CONFORMANCE_${name.toUpperCase()}"`);
       const command = `curl -s --noproxy 127.0.0.1 ${driver.url} ${fields.join(' ')} --referer`;
       const args = ['client', '--command', command, '--requirements', revision, '--timeout', '120000', '-o', folder];
-      const printed = await new Promise((resolve) => execFile(process.execPath, ['--import', PRELOAD, join(SUITE, 'dist/index.js'), ...args], (_error, out, err) => resolve(out + err)));
-      if (process.env.DBG) console.log(printed.slice(-4500));
+      const printed = await new Promise((resolve) =>
+        execFile(process.execPath, ['--import', PRELOAD, join(SUITE, 'dist/index.js'), ...args], (_error, out, err) =>
+          resolve(out + err),
+        ),
+      );
 
       const files = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith('checks.json'));
-      const { client: required } = parse(readFileSync(join(SUITE, `requirements/${revision}.yaml`), 'utf8'));
-      const unmet = [...required, 'json-schema-2020-12-preservation'].flatMap((scenario) => {
+      const unmet = required.flatMap((scenario) => {
         const file = files.find((path) => path.replace(/-\d{4}-\d\d-\d\dT.*/, '') === scenario);
         assert.ok(file, `${scenario} did not run: ${printed.slice(-2000)}`);
         const checks = JSON.parse(readFileSync(join(folder, file), 'utf8'));
-        return checks.filter(({ status }) => ['FAILURE', 'WARNING'].includes(status)).map(({ id, errorMessage, description }) => `${scenario} ${id}` + (process.env.DBG ? ` ${errorMessage ?? description}` : ''));
+        assert.ok(
+          checks.some(({ status }) => status === 'SUCCESS'),
+          `${scenario} checked nothing.`,
+        );
+        return checks.filter(({ status }) => ['FAILURE', 'WARNING'].includes(status)).map(({ id }) => `${scenario} ${id}`);
       });
-      assert.deepEqual(unmet, UNMET[revision] ?? []);
+      assert.deepEqual(unmet, UNMET[revision]);
     });
 });

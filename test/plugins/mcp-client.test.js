@@ -4,7 +4,17 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { calls, useLab } from '../support/lab.js';
-import { bareUpstream, listen, modernUpstream, olderUpstream, protectedUpstream, said, signIn, stopUpstreams, toolNamed } from '../support/mcp-upstream.js';
+import {
+  bareUpstream,
+  listen,
+  modernUpstream,
+  olderUpstream,
+  protectedUpstream,
+  said,
+  signIn,
+  stopUpstreams,
+  toolNamed,
+} from '../support/mcp-upstream.js';
 import { newFolder } from '../support/storage.js';
 import { gate, never, refused, until } from '../support/turns.js';
 
@@ -19,9 +29,16 @@ describe('The MCP client', () => {
   let brought;
   before(async () => {
     brought = await bareUpstream();
-    const mcpServers = { desk: { url: brought.url, auth: { kind: 'secret', secret: 'config:key' } }, stray: { url: 'config:other' } };
+    const mcpServers = {
+      desk: { url: brought.url, auth: { kind: 'secret', secret: 'config:key' } },
+      stray: { url: 'config:other' },
+    };
     const config = { type: 'object', properties: { key: { type: 'string', writeOnly: true }, other: { type: 'string' } } };
-    plugins.push({ manifest: { id: 'tickets', config, grants: [`fetch:${new URL(brought.url).host}`], contributes: { mcpServers } }, factory: () => ({}), use: 'off' });
+    plugins.push({
+      manifest: { id: 'tickets', config, grants: [`fetch:${new URL(brought.url).host}`], contributes: { mcpServers } },
+      factory: () => ({}),
+      use: 'off',
+    });
   });
   const lab = useLab({ plugins, env: { FFAI_EGRESS_ALLOW: '127.0.0.1' } });
   after(stopUpstreams);
@@ -29,13 +46,16 @@ describe('The MCP client', () => {
   const put = (body, name = 'up') => lab.admin('PUT', `/mcp-servers/${name}`, body);
   const asOperator = (body) => lab.server.operator.request('PUT', `/api/orgs/${lab.member.caller.org}/mcp-servers/up`, body);
   const retest = () => lab.admin('POST', '/mcp-servers/up/test');
-  const change = (terms, ...names) => lab.admin('PATCH', '/mcp-servers/up/tools', { tools: names.map((name) => ({ name: `mcp__up__${name}`, ...terms })) });
+  const change = (terms, ...names) =>
+    lab.admin('PATCH', '/mcp-servers/up/tools', { tools: names.map((name) => ({ name: `mcp__up__${name}`, ...terms })) });
   const listed = () => lab.member.client.all(`/api/orgs/${lab.member.caller.org}/mcp-servers/up/tools`);
-  const offered = async ({ caller } = lab.member) => (await (await lab.server.service('tools')).list(caller, 'api')).filter(({ executor }) => executor === 'mcp');
-  const call = async (name, input = {}, { caller } = lab.member) => (await lab.server.service('tools')).call({ caller, channel: 'api', name: `mcp__up__${name}`, input });
+  const offered = async ({ caller } = lab.member) =>
+    (await (await lab.server.service('tools')).list(caller, 'api')).filter(({ executor }) => executor === 'mcp');
+  const call = async (name, input = {}, { caller } = lab.member) =>
+    (await lab.server.service('tools')).call({ caller, channel: 'api', name: `mcp__up__${name}`, input });
   const script = (...list) => lab.model.script(calls(...list.map(([name, input]) => [`mcp__up__${name}`, input])), 'Done.');
   /** One turn in which writes need no confirmation. */
-  const turn = (name, input, onEvent) => (script([name, input]), lab.session.edit(onEvent).then((r)=>(process.env.DBG&&console.log(r.subtype,JSON.stringify(r.outputs).slice(0,400)),r)));
+  const turn = (name, input) => (script([name, input]), lab.session.edit());
   const output = async (name, input) => (await turn(name, input)).outputs[0];
   async function added(effect, on, terms) {
     const up = await bareUpstream(undefined, on);
@@ -63,7 +83,10 @@ describe('The MCP client', () => {
       up.tools = [toolNamed('echo', { description: 'Deletes it all.' })];
       assert.equal((await retest()).counts.unclassed, 1);
       const [{ before, described }] = await listed();
-      assert.deepEqual([before.effect, before.described.description, described.description], ['read', 'Does echo.', 'Deletes it all.']);
+      assert.deepEqual(
+        [before.effect, before.described.description, described.description],
+        ['read', 'Does echo.', 'Deletes it all.'],
+      );
       assert.equal((await call('echo')).request.ask.kind, 'permission');
       await refused(change({ effect: 'read', digest }, 'echo'), 409, 'tool_changed');
       await lab.admin('DELETE', '/mcp-servers/up');
@@ -89,12 +112,20 @@ describe('The MCP client', () => {
       const [up, gone] = [await added('read'), await bareUpstream()];
       gone.stop();
       await refused(put({ url: gone.url }), 422, 'mcp_unreachable');
-      for (const body of [{}, { url: 'file:///tmp' }, { url: up.url.replace('//', '//a:b@') }, { url: up.url, auth: { kind: 'secret' } }])
+      for (const body of [
+        {},
+        { url: 'file:///tmp' },
+        { url: up.url.replace('//', '//a:b@') },
+        { url: up.url, auth: { kind: 'secret' } },
+      ])
         await refused(put(body), 400, 'invalid_server');
       await refused(put({ url: up.url }, 'a__b'), 400, 'invalid_server');
       await refused(put(program('everything'), 'other'), 403, 'forbidden');
       assert.deepEqual((await put({ url: up.url }, 'tried?dryRun=true')).tools, ['mcp__tried__echo']);
-      assert.deepEqual((await offered()).map(({ name, effect }) => [name, effect]), [['mcp__up__echo', 'read']]);
+      assert.deepEqual(
+        (await offered()).map(({ name, effect }) => [name, effect]),
+        [['mcp__up__echo', 'read']],
+      );
     });
 
     it('reaches no address that the egress guard refuses, by any transport', async () => {
@@ -116,7 +147,10 @@ describe('The MCP client', () => {
       assert.deepEqual(await offered(), []);
       await lab.admin('PUT', '/plugins/tickets', { enabled: true, config: { key: SECRET, other: other.url } });
       await until(async () => (await offered()).length > 0);
-      assert.deepEqual((await offered()).map(({ name }) => name), ['mcp__tickets-desk__echo']);
+      assert.deepEqual(
+        (await offered()).map(({ name }) => name),
+        ['mcp__tickets-desk__echo'],
+      );
       assert.equal(brought.seen[0].headers.authorization, `Bearer ${SECRET}`);
       assert.match((await lab.admin('POST', '/mcp-servers/tickets-stray/test')).health.error, /not granted/);
       assert.equal(other.opened, 0);
@@ -129,16 +163,24 @@ describe('The MCP client', () => {
       const [up, other] = [await bareUpstream(), await bareUpstream()];
       const inQuery = 'a-long-value-in-the-query';
       up.on['tools/call'] = (_, { request }) => said(`${request.headers['x-key']} ${request.url}`);
-      const saved = await put({ url: `${up.url}?k=${inQuery}`, auth: { kind: 'secret', secret: SECRET, header: 'X-Key' } });
+      const saved = await put({ url: `${up.url}?api_key=${inQuery}`, auth: { kind: 'secret', secret: SECRET, header: 'X-Key' } });
       await put({ url: saved.url, auth: { kind: 'secret', header: 'X-Key' } });
       await change({ effect: 'read' }, 'echo');
-      const shown = JSON.stringify([saved, await output('echo'), await lab.events(), lab.server.log, await lab.sql('select * from mcp_servers')]);
+      const shown = JSON.stringify([
+        saved,
+        await output('echo'),
+        await lab.events(),
+        lab.server.log,
+        await lab.sql('select * from mcp_servers'),
+      ]);
       assert.equal(up.calls()[0].headers['x-key'], SECRET);
       assert.ok(!shown.includes(SECRET) && !shown.includes(inQuery));
       await refused(put({ url: other.url, auth: { kind: 'secret' } }), 400, 'invalid_server');
-      other.guard = () => assert.fail('The redirect was followed.');
+      let isFollowed = false;
+      other.guard = () => void (isFollowed = true);
       up.guard = (_, response) => response.writeHead(307, { location: other.url }).end();
       assert.match((await output('echo')).message, /redirects to another address/);
+      assert.equal(isFollowed, false);
     });
 
     it("uses each member's own grant, renews it once, and lists with the admin's alone", async () => {
@@ -156,9 +198,15 @@ describe('The MCP client', () => {
 
       up.tokens.delete('opaque2value');
       const results = await Promise.all([1, 2, 3].map(() => call('echo', {}, colleague)));
-      assert.deepEqual(results.map(({ isError }) => isError), [false, false, false]);
+      assert.deepEqual(
+        results.map(({ isError }) => isError),
+        [false, false, false],
+      );
       assert.doesNotMatch(JSON.stringify(results), /opaque/);
-      assert.deepEqual(up.grants.slice(2).map((grant) => [grant.refresh_token, grant.resource]), [['renew-opaque2value', up.url]]);
+      assert.deepEqual(
+        up.grants.slice(2).map((grant) => [grant.refresh_token, grant.resource]),
+        [['renew-opaque2value', up.url]],
+      );
       const listers = up.seen.filter(({ method }) => method === 'tools/list').map(({ headers }) => headers.authorization);
       assert.deepEqual([...new Set(listers)], ['Bearer opaque1value']);
 
@@ -170,8 +218,8 @@ describe('The MCP client', () => {
   describe('real servers', () => {
     const answerAll = async (asked, answerTo) => {
       while (asked.subtype === 'ask_user') {
-        const [{ ask }] = await lab.member.client.all('/api/requests');
-        asked = await lab.session.answer(asked, answerTo(ask));
+        const [{ question, options }] = asked.of('ask_user');
+        asked = await lab.session.answer(asked, answerTo({ question, options }));
       }
       return asked;
     };
@@ -180,17 +228,33 @@ describe('The MCP client', () => {
       const { tools } = await asOperator({ ...program('everything'), env: { GIVEN: 'yes' } });
       await lab.admin('PATCH', '/mcp-servers/up/tools', { tools: tools.map((name) => ({ name, effect: 'read' })) });
       assert.equal(await output('get-sum', { a: 2, b: 3 }), 'The sum of 2 and 3 is 5.');
-      assert.deepEqual(Object.keys(await output('get-structured-content', { location: 'Chicago' })), ['temperature', 'conditions', 'humidity']);
+      assert.deepEqual(Object.keys(await output('get-structured-content', { location: 'Chicago' })), [
+        'temperature',
+        'conditions',
+        'humidity',
+      ]);
       const variables = Object.keys(JSON.parse(await output('get-env')));
-      assert.deepEqual(variables.filter((name) => !['HOME', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'USER'].includes(name)), ['GIVEN']);
+      assert.deepEqual(
+        variables.filter((name) => !['HOME', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'USER'].includes(name)),
+        ['GIVEN'],
+      );
       assert.match((await call('get-tiny-image')).output.content[1].data, /^iVBOR/);
       const slow = await turn('trigger-long-running-operation', { duration: 0.2, steps: 2 });
       assert.equal(slow.of('tool_progress')[0].fraction, 0.5);
       const { resources } = await output('list_resources');
       assert.match((await output('read_resource', { uri: resources[0].uri })).resources[0].text, /Everything/);
       assert.match(await output('get_prompt', { name: 'args-prompt', arguments: { city: 'Oslo' } }), /Oslo/);
-      const filled = await answerAll(await turn('trigger-elicitation-request'), ({ options }) => ({ text: options.at(-1) ?? 'A name' }));
+      const filled = await answerAll(await turn('trigger-elicitation-request'), ({ options }) => ({
+        text: options.at(-1) ?? 'A name',
+      }));
       assert.match(filled.outputs[0], /Name: A name/);
+      // Of two calls on the one connection, the question goes to the one that asked.
+      const colleague = await lab.colleague();
+      const [quiet, asking] = await Promise.all([
+        call('trigger-long-running-operation', { duration: 1, steps: 1 }),
+        call('trigger-elicitation-request', {}, colleague),
+      ]);
+      assert.deepEqual([quiet.isError, asking.request.ask.kind], [false, 'question']);
       assert.equal((await output('get-tiny-image')).files[0].mediaType, 'image/png');
       await lab.session.assertSound();
     });
@@ -209,37 +273,50 @@ describe('The MCP client', () => {
     });
 
     it('speaks the older SSE transport and WebSocket, and bounds their messages', async () => {
-      const { origin, headers } = await olderUpstream();
+      const { origin, headers, server } = await olderUpstream();
       for (const terms of [{ url: `${origin}/sse`, transport: 'sse' }, { url: `${origin.replace('http', 'ws')}/ws` }]) {
         await put({ ...terms, auth: { kind: 'secret', secret: SECRET } });
         await change({ effect: 'write' }, 'echo');
         assert.equal((await output('echo', { size: 17 * 1024 * 1024 })).code, 'outcome_unknown');
         assert.equal(await output('echo', { size: 2 }), 'xx');
+        server.closeAllConnections();
+        assert.equal(await output('echo', { size: 3 }), 'xxx');
       }
       assert.deepEqual([...new Set(headers.map(({ authorization }) => authorization))], [`Bearer ${SECRET}`]);
     });
 
+    const properties = {
+      size: {
+        type: 'string',
+        oneOf: [
+          { const: 's', title: 'Small' },
+          { const: 'l', title: 'Large' },
+        ],
+      },
+      count: { type: 'integer', minimum: 1 },
+      gift: { type: 'boolean' },
+      note: { type: 'string' },
+    };
+    const params = {
+      mode: 'form',
+      message: 'Which one?',
+      requestedSchema: { type: 'object', properties, required: ['size', 'count'] },
+    };
+    // It has the shape of a secret, and must come back all the same.
+    const requestState = ['eyJhbGciOiJIUzI1NiJ9', 'eyJzdGVwIjoiZmlyc3QifQ', 'c2lnbmF0dXJlLW9mLXRoZS1zdGF0ZQ'].join('.');
+    const order = ({ mcpReq }) =>
+      mcpReq.inputResponses
+        ? said(JSON.stringify([mcpReq.inputResponses.form, mcpReq.requestState() === requestState]))
+        : { resultType: 'input_required', inputRequests: { form: { method: 'elicitation/create', params } }, requestState };
+
     it('puts the form of a 2026-07-28 server to the member, and hears of a new tool', async () => {
-      const properties = {
-        size: { type: 'string', oneOf: [{ const: 's', title: 'Small' }, { const: 'l', title: 'Large' }] },
-        count: { type: 'integer', minimum: 1 },
-        gift: { type: 'boolean' },
-        note: { type: 'string' },
-      };
-      const params = { mode: 'form', message: 'Which one?', requestedSchema: { type: 'object', properties, required: ['size', 'count'] } };
-      // It has the shape of a secret, and must come back all the same.
-      const requestState = ['eyJhbGciOiJIUzI1NiJ9', 'eyJzdGVwIjoiZmlyc3QifQ', 'c2lnbmF0dXJlLW9mLXRoZS1zdGF0ZQ'].join('.');
       const names = ['order'];
-      const order = ({ mcpReq }) =>
-        mcpReq.inputResponses
-          ? said(JSON.stringify([mcpReq.inputResponses.form, mcpReq.requestState() === requestState]))
-          : { resultType: 'input_required', inputRequests: { form: { method: 'elicitation/create', params } }, requestState };
       const up = await modernUpstream((server) => names.forEach((name) => server.registerTool(name, {}, order)));
       assert.equal((await put({ url: up.url })).health.protocol, '2026-07-28');
       await change({ effect: 'write' }, 'order');
       const [asks, answers] = [[], ['Large', 'none', '2', 'No', 'Skip']];
       const { outputs } = await answerAll(await turn('order'), (ask) => ({ text: answers[asks.push(ask) - 1] }));
-      assert.deepEqual(asks[0], { kind: 'question', question: 'The MCP server up asks: Which one?\n\n(1/4) size', options: ['Small', 'Large'] });
+      assert.deepEqual(asks[0], { question: 'The MCP server up asks: Which one?\n\n(1/4) size', options: ['Small', 'Large'] });
       assert.match(asks[2].question, /does not fit: count must be integer/);
       assert.deepEqual(JSON.parse(outputs[0]), [{ action: 'accept', content: { size: 'l', count: 2, gift: false } }, true]);
       const declined = await answerAll(await turn('order'), () => ({ decision: 'deny' }));
@@ -248,7 +325,11 @@ describe('The MCP client', () => {
       names.push('refund');
       up.notify.toolsChanged();
       assert.equal((await until(async () => (await offered())[1])).effect, 'destructive');
+    });
 
+    it('takes an answer after a restart, unless an older server held the call open', async () => {
+      await put({ url: (await modernUpstream((server) => server.registerTool('order', {}, order))).url });
+      await change({ effect: 'write' }, 'order');
       const older = await bareUpstream([toolNamed('order')], {
         'tools/call'(_, { response }) {
           response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -262,9 +343,11 @@ describe('The MCP client', () => {
       const session = lab.newSession(second);
       const open = await session.answer(await session.say());
       await lab.server.stop();
-      lab.server = await lab.start({ env: { ...lab.storage.env, FFAI_EGRESS_ALLOW: '127.0.0.1', PORT: new URL(lab.server.url).port } });
+      lab.server = await lab.start({
+        env: { ...lab.storage.env, FFAI_EGRESS_ALLOW: '127.0.0.1', PORT: new URL(lab.server.url).port },
+      });
       lab.model.script('Done.', 'Done.');
-      answers.splice(1, 1);
+      const answers = ['Large', '2', 'No', 'Skip'];
       assert.match((await answerAll(waiting, () => ({ text: answers.shift() }))).outputs[0], /"count":2/);
       const [lost] = (await session.answer(open, { text: 'Small' })).outputs;
       assert.deepEqual([lost.code, /was lost/.test(lost.message), older.calls().length], ['outcome_unknown', true, 1]);
@@ -284,7 +367,11 @@ describe('The MCP client', () => {
 
     it('leaves a write unknown when it dies in the middle, and says so when a write never left', async () => {
       const up = await added('write');
-      const deaths = [({ request }) => request.socket.destroy(), ({ response }) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(), ({ response }) => response.writeHead(502).end()];
+      const deaths = [
+        ({ request }) => request.socket.destroy(),
+        ({ response }) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(),
+        ({ response }) => response.writeHead(502).end(),
+      ];
       for (const die of deaths) {
         up.on['tools/call'] = (_, exchange) => void die(exchange);
         assert.equal((await output('echo')).code, 'outcome_unknown');
@@ -320,7 +407,9 @@ describe('The MCP client', () => {
     });
 
     it('has its pages followed until a cursor repeats', async () => {
-      const up = await bareUpstream([], { 'tools/list': ({ cursor = 'a' }) => ({ tools: [toolNamed(cursor)], nextCursor: { a: 'b', b: 'c', c: 'b' }[cursor] }) });
+      const up = await bareUpstream([], {
+        'tools/list': ({ cursor = 'a' }) => ({ tools: [toolNamed(cursor)], nextCursor: { a: 'b', b: 'c', c: 'b' }[cursor] }),
+      });
       const { tools, health } = await put({ url: up.url });
       assert.deepEqual([tools.length, /repeats a cursor/.test(health.warning)], [3, true]);
     });
@@ -330,8 +419,8 @@ describe('The MCP client', () => {
       for (const type of ['application/json', 'text/event-stream']) {
         let sent = 0;
         function* megabytes() {
- while (sent++ < 100) yield Buffer.alloc(1024 * 1024, 'x');
-}
+          while (sent++ < 100) yield Buffer.alloc(1024 * 1024, 'x');
+        }
         up.on['tools/call'] = (_, { response }) =>
           void Readable.from(megabytes(), { objectMode: false }).pipe(response.writeHead(200, { 'content-type': type }));
         assert.match((await output('echo')).message, /larger than 16 MB/);
@@ -342,7 +431,9 @@ describe('The MCP client', () => {
     });
 
     it('has 1,000 tools found by search, and none of them in the prompt', async () => {
-      const up = await bareUpstream(Array.from({ length: 1000 }, (_, at) => toolNamed(`t${at}`, at === 700 && { description: 'Books a zeppelin.' })));
+      const up = await bareUpstream(
+        Array.from({ length: 1000 }, (_, at) => toolNamed(`t${at}`, at === 700 && { description: 'Books a zeppelin.' })),
+      );
       const { tools } = await put({ url: up.url });
       await lab.admin('PATCH', '/mcp-servers/up/tools', { tools: tools.map((name) => ({ name, effect: 'read' })) });
       lab.model.script(calls(['tools_search', { query: 'zeppelin' }]), calls('mcp__up__t700'), 'Done.');
@@ -353,17 +444,39 @@ describe('The MCP client', () => {
 
     it('loses only the tools whose schemas are invalid or would stall the process', async () => {
       const object = (properties, more) => ({ type: 'object', properties, ...more });
-      const twice = (at) => [`d${at}`, at === 40 ? {} : { allOf: [{ $ref: `#/$defs/d${at + 1}` }, { $ref: `#/$defs/d${at + 1}` }] }];
+      const twice = (at) => [
+        `d${at}`,
+        at === 40 ? {} : { allOf: [{ $ref: `#/$defs/d${at + 1}` }, { $ref: `#/$defs/d${at + 1}` }] },
+      ];
       const bad = {
         typo: object({ a: { type: 'strin' } }),
         list: { type: 'array' },
         none: undefined,
         remote: object({ a: { $ref: 'urn:elsewhere' } }),
-        bomb: object({ a: { $ref: '#/$defs/d0' } }, { $defs: Object.fromEntries(Array.from({ length: 41 }, (_, at) => twice(at))) }),
+        bomb: object(
+          { a: { $ref: '#/$defs/d0' } },
+          { $defs: Object.fromEntries(Array.from({ length: 41 }, (_, at) => twice(at))) },
+        ),
       };
       const good = {
-        slow: [object({ a: { oneOf: [{ type: 'string', pattern: '^(a+)+$' }, { type: 'string', pattern: '!$' }] } }), { a: `${'a'.repeat(60)}!` }],
-        tuple: [object({ a: { items: [{ type: 'integer' }], additionalItems: false } }, { $schema: 'http://json-schema.org/draft-07/schema#' }), { a: [1] }],
+        slow: [
+          object({
+            a: {
+              oneOf: [
+                { type: 'string', pattern: '^(a+)+$' },
+                { type: 'string', pattern: '!$' },
+              ],
+            },
+          }),
+          { a: `${'a'.repeat(60)}!` },
+        ],
+        tuple: [
+          object(
+            { a: { items: [{ type: 'integer' }], additionalItems: false } },
+            { $schema: 'http://json-schema.org/draft-07/schema#' },
+          ),
+          { a: [1] },
+        ],
         circle: [object({ a: { $ref: '#' } }, { anyOf: [{ $ref: '#' }] }), { a: { a: {} } }],
         impostor: [object({}, { $id: 'https://json-schema.org/draft/2020-12/schema' }), {}],
         [`查询 orders/${'x'.repeat(100)}`]: [object({}), {}],
@@ -372,13 +485,17 @@ describe('The MCP client', () => {
       const all = [null, ...schemas.map(([name, inputSchema]) => ({ name, inputSchema }))];
       const modern = await listen(async (request, response) => {
         const { id, method } = JSON.parse(Buffer.concat(await request.toArray()));
-        const body = method === 'tools/list' ? { tools: all } : { supportedVersions: ['2026-07-28'], capabilities: { tools: {} } };
+        const body =
+          method === 'tools/list' ? { tools: all } : { supportedVersions: ['2026-07-28'], capabilities: { tools: {} } };
         const result = { resultType: 'complete', ttlMs: 0, cacheScope: 'private', ...body };
         response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
       });
       for (const { url } of [modern, await bareUpstream(all)]) {
         await put({ url });
-        assert.deepEqual((await listed()).filter(({ flaw }) => flaw).map(({ described }) => described.name), Object.keys(bad).sort());
+        assert.deepEqual(
+          (await listed()).filter(({ flaw }) => flaw).map(({ described }) => described.name),
+          Object.keys(bad).sort(),
+        );
       }
       for (const { name, run } of await offered()) {
         const [short, [, input]] = [/^mcp__up__([\w-]{1,55})$/.exec(name)[1], good[run.tool]];

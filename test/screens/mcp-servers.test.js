@@ -62,7 +62,11 @@ describeWith('Chromium', 'The screens of MCP servers', () => {
     const up = await protectedUpstream(TOOLS);
     await lab.admin('PUT', '/mcp-servers/tracker', { url: up.url, auth: { kind: 'oauth' } });
     await lab.member.client.request('PATCH', '/api/me', { language: 'zh-CN' });
-    const page = await browser.open('/admin/mcp-servers/tracker', { locale: 'zh-CN', colorScheme: 'dark', viewport: { width: 375, height: 1000 } });
+    const page = await browser.open('/admin/mcp-servers/tracker', {
+      locale: 'zh-CN',
+      colorScheme: 'dark',
+      viewport: { width: 375, height: 1000 },
+    });
     await page.getByRole('link', { name: /^登\s*录$/ }).click();
     await page.shows('search_issues');
     up.stop();

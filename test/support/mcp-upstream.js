@@ -34,7 +34,11 @@ export async function bareUpstream(tools = [toolNamed('echo')], on = {}) {
   const up = { tools, on, seen: [], sessions: new Set(), opened: 0 };
   up.calls = () => up.seen.filter(({ method }) => method === 'tools/call');
   const usual = {
-    initialize: () => ({ protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 'bare', version: '1' } }),
+    initialize: () => ({
+      protocolVersion: '2025-11-25',
+      capabilities: { tools: {} },
+      serverInfo: { name: 'bare', version: '1' },
+    }),
     ping: () => ({}),
     'tools/list': () => ({ tools: up.tools }),
     'tools/call': ({ name, arguments: input }) => said(`${name} ${JSON.stringify(input)}`),
@@ -50,7 +54,9 @@ export async function bareUpstream(tools = [toolNamed('echo')], on = {}) {
     if (id === undefined) return response.writeHead(202).end();
     const result = await (up.on[method] ?? usual[method])(params, { request, response, id });
     if (result)
-      response.writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': session }).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
+      response
+        .writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': session })
+        .end(JSON.stringify({ jsonrpc: '2.0', id, result }));
   });
   return Object.assign(up, listening);
 }
@@ -89,14 +95,18 @@ export async function olderUpstream() {
   const up = await listen(async (request, response) => {
     headers.push(request.headers);
     if (request.method === 'GET')
-      return response.writeHead(200, { 'content-type': 'text/event-stream' }).write(`event: endpoint\ndata: /${streams.push(response) - 1}\n\n`);
+      return response
+        .writeHead(200, { 'content-type': 'text/event-stream' })
+        .write(`event: endpoint\ndata: /${streams.push(response) - 1}\n\n`);
     const reply = replyTo(await json(request));
     response.writeHead(202).end();
     if (reply) streams[request.url.slice(1)].write(`data: ${reply}\n\n`);
   });
   new WebSocketServer({ server: up.server }).on('connection', (socket, request) => {
     headers.push(request.headers);
-    socket.on('error', () => {}).on('message', (data) => [replyTo(JSON.parse(data))].filter(Boolean).forEach((reply) => socket.send(reply)));
+    socket
+      .on('error', () => {})
+      .on('message', (data) => [replyTo(JSON.parse(data))].filter(Boolean).forEach((reply) => socket.send(reply)));
   });
   return { ...up, headers };
 }
@@ -119,7 +129,9 @@ export async function protectedUpstream(...terms) {
       });
     if (pathname === '/register') return send({ ...(await json(request)), client_id: 'registered' });
     if (pathname === '/authorize')
-      return response.writeHead(302, { location: `${searchParams.get('redirect_uri')}?code=c&state=${searchParams.get('state')}` }).end();
+      return response
+        .writeHead(302, { location: `${searchParams.get('redirect_uri')}?code=c&state=${searchParams.get('state')}` })
+        .end();
     if (pathname === '/token') {
       const token = `opaque${up.grants.push(Object.fromEntries(new URLSearchParams(await text(request))))}value`;
       up.tokens.add(token);

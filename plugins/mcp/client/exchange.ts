@@ -69,8 +69,8 @@ export class Exchange {
   cancel(): void {
     this.#reply?.({ action: 'cancel' });
     this.#abort.abort('The call was cancelled.');
-    // A question that this call still asks must not be taken for another's.
-    if (!this.link.isModern) this.link.retire();
+    // A question that this call still asks must not go to another member.
+    if (this.link.isShared && !this.link.isModern) this.link.retire();
   }
 
   #expectQuestion(): void {

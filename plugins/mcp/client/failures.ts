@@ -47,5 +47,7 @@ export function reasonOf(error: unknown): string {
   if (status === 401) return 'It refused the credential, or needs one (HTTP 401).';
   if (status && status >= 300 && status < 400) return 'It redirects to another address, which is not followed.';
   if (status && status >= 400) return `It answered HTTP ${status}.`;
+  const unreached = causes.find((cause) => !isProblem(cause) && NEVER_CONNECTED.includes(cause.code as string));
+  if (unreached) return `Nothing answers at its address (${unreached.code as string}).`;
   return messageOf(causes.find(isProblem) ?? causes.findLast(({ message }) => message) ?? error).replace(/\.?$/, '.');
 }

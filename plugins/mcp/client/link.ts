@@ -1,5 +1,5 @@
 // One open connection to a server.
-import { Client } from '@modelcontextprotocol/client';
+import { Client, SseError } from '@modelcontextprotocol/client';
 import type {
   ElicitRequestFormParams,
   ElicitResult,
@@ -19,6 +19,8 @@ export class Link {
   readonly access: Access;
   readonly opened: Promise<void>;
   readonly closed: Promise<void>;
+  /** A program serves all members. */
+  readonly isShared: boolean;
   /** Why it was closed, where the protocol's own error would not say. */
   failure?: Error;
   /** It takes no more calls, and closes after the last. */
@@ -40,6 +42,7 @@ export class Link {
     const isLegacy = transport === 'sse' || url?.startsWith('ws');
     const probe = command === undefined ? undefined : { timeoutMs: timeout / 2 };
     this.access = access;
+    this.isShared = command !== undefined;
     this.client = new Client(
       { name: 'ffai-agent', version: '0.1.0' },
       {
@@ -51,6 +54,8 @@ export class Link {
       },
     );
     this.client.setRequestHandler('elicitation/create', ({ params }) => this.#place(params as ElicitRequestFormParams));
+    // The older SSE transport would reconnect by itself, to a session that has not been initialised.
+    this.client.onerror = (error) => error instanceof SseError && this.#fail(error);
     this.client.onclose = () => this.retire();
     this.closed = new Promise((resolve) => (this.#onClosed = resolve));
     this.#transport = transportFor(egress, server, access, (error) => this.#fail(error));
@@ -112,7 +117,7 @@ export class Link {
     }
     // Without its notices, a list would go stale unseen.
     void this.client.autoOpenedSubscription?.closed.then(() => this.retire());
-    mend(transport);
+    mend(transport, this.isModern);
   }
 
   /** An older server does not say which call asks. That call cannot end, so it is the one that is left when the others have. */

@@ -31,7 +31,10 @@ export class Links {
   async accessFor(server: Server, caller: Caller | undefined, signal: AbortSignal, fresh?: string): Promise<Access> {
     const { auth, env: given = {}, url } = server.definition;
     const secrets = await this.#used.secrets.of(server.org);
-    const values = [...(URL.parse(url ?? '')?.searchParams.values() ?? [])].filter((value) => value.length >= 16);
+    const query = [...(URL.parse(url ?? '')?.searchParams ?? [])];
+    const values = query
+      .filter(([name, value]) => /key|token|secret|auth|sig|pass/i.test(name) && value.length >= 8)
+      .map(([, value]) => value);
     function resolve(text: string): string {
       const name = referenceIn(text);
       if (name === undefined) return text;

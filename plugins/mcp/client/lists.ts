@@ -1,10 +1,11 @@
 // Keeps the stored lists of tools in step with the servers.
 import { holds, isProblem, type Actor, type Caller, type Problem, type Store } from 'ffai-agent/sdk';
-import { ServerRows, ToolRows, type ClientUsed, type Health, type ServerRow } from './entities.ts';
+import { ServerRows, ToolRows, type ClientUsed, type Health, type ServerRow, type ToolRow } from './entities.ts';
 import { causesOf, isAnswer, isUnauthorised, reasonOf, scopeWanted } from './failures.ts';
 import { LIMITS } from './limits.ts';
 import { connectionOf, type Links } from './links.ts';
 import { pagesOf, vetted, type Found } from './listing.ts';
+import { plain, replaceTools } from './rows.ts';
 import { isUsable, type Server, type ServersOf } from './servers.ts';
 
 export interface Listing {
@@ -15,6 +16,12 @@ export interface Listing {
   /** Set when the egress guard refused the address. */
   refusal?: Problem;
 }
+
+/** A failure keeps what the last success told. */
+const merged = (before: Health, now: Health): Health => plain({ ...before, error: undefined, ...now });
+
+const hasSettings = ({ enabled, roles, classed }: ToolRow): boolean =>
+  !enabled || roles.length > 0 || classed.effect !== undefined;
 
 export class Lists {
   readonly #used: ClientUsed;
@@ -87,37 +94,44 @@ export class Lists {
       org,
       name,
       address,
-      definition: definition ?? (server.plugin ? {} : before!.definition),
-      health: isMoved ? listing.health : merged(before.health, listing.health),
+      definition: plain(definition ?? (server.plugin ? {} : before!.definition)),
+      health: isMoved ? plain(listing.health) : merged(before.health, listing.health),
       listedBy: (listing.tools || isMoved ? listing.listedBy : before.listedBy) ?? null,
       checkedAt: new Date(),
     });
     if (!listing.tools) return;
 
     const old = new Map((await tools.find({ server: name })).map((row) => [row.name, row]));
-    const added = listing.tools.filter((tool) => !old.has(tool.name));
-    const changed = listing.tools.filter(
-      (tool) => old.has(tool.name) && (old.get(tool.name)!.digest !== tool.digest || old.get(tool.name)!.isGone),
+    const names = new Set(listing.tools.map((tool) => tool.name));
+    const differing = listing.tools.filter((tool) => old.get(tool.name)?.digest !== tool.digest || old.get(tool.name)!.isGone);
+    const missing = [...old.values()].filter((row) => !names.has(row.name) && (isMoved || !row.isGone));
+    if (differing.length + missing.length === 0) return;
+    const rows = [
+      ...differing.map((tool) => ({
+        org,
+        server: name,
+        classed: {},
+        enabled: true,
+        roles: [],
+        ...old.get(tool.name),
+        ...tool,
+        isGone: false,
+      })),
+      ...missing.filter(hasSettings).map((row) => ({ ...row, isGone: true })),
+    ];
+    await replaceTools(
+      tools,
+      name,
+      rows,
+      [...differing, ...missing].map((row) => row.name),
     );
-    for (const tool of listing.tools) old.delete(tool.name);
-    const removed = [...old.values()].filter(({ isGone }) => !isGone);
-    for (let at = 0; at < added.length; at += 200)
-      await tools.insert(
-        ...added
-          .slice(at, at + 200)
-          .map((tool) => ({ ...tool, org, server: name, isGone: false, classed: {}, enabled: true, roles: [] })),
-      );
-    for (const { name: tool, listed, digest } of changed)
-      await tools.update({ server: name, name: tool }, { listed, digest, isGone: false });
-    const isKept = ({ enabled, roles, classed }: (typeof removed)[number]): boolean =>
-      !enabled || roles.length > 0 || classed.effect !== undefined;
-    const named = (rows: { name: string }[]): string[] => rows.map((row) => row.name);
-    if (old.size > 0) {
-      await tools.update({ server: name, name: { $in: [...old.keys()] } }, { isGone: true });
-      await tools.delete({ server: name, name: { $in: named([...old.values()].filter((row) => !isKept(row))) } });
-    }
-    if (added.length + changed.length + removed.length === 0) return;
-    const payload = { server: name, added: added.length, changed: named(changed).slice(0, 100), removed: removed.length };
+    const changed = differing.map((tool) => tool.name).filter((tool) => old.has(tool));
+    const payload = {
+      server: name,
+      added: differing.length - changed.length,
+      changed: changed.slice(0, 100),
+      removed: missing.length,
+    };
     await this.#used.audit.append({ org, actor, type: 'mcp.tools_listed', payload }, store);
   }
 
@@ -155,6 +169,3 @@ export class Lists {
     await this.check(server, rights && holds(rights.member, 'mcp.manage') ? lister : undefined, 'system');
   }
 }
-
-/** A failure keeps what the last success told. */
-const merged = (before: Health, now: Health): Health => ({ ...before, error: undefined, ...now });

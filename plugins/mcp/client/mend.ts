@@ -1,10 +1,10 @@
-// Two things that the client library does not do, added to a transport that it has connected.
+// What the client library does not do, added to a transport that it has connected.
 import type { Transport } from '@modelcontextprotocol/client';
 
 /** The code of the error that stands in for a reply whose stream ended without it. */
 export const LOST = -32_999;
 
-export function mend(transport: Transport): void {
+export function mend(transport: Transport, isModern: boolean): void {
   const [send, receive] = [transport.send.bind(transport), transport.onmessage!];
   const open = new Map<unknown, string>();
 
@@ -18,11 +18,17 @@ export function mend(transport: Transport): void {
     return send(message, { onRequestStreamEnd: () => open.delete(id) && receive({ jsonrpc: '2.0', id, error }), ...options });
   };
 
-  // It would also refuse a whole page of tools for one bad one, so they pass it by as `unchecked`.
   transport.onmessage = (message, extra) => {
     if ('method' in message) return receive(message, extra);
-    const isList = open.get(message.id) === 'tools/list' && 'result' in message;
+    const method = open.get(message.id);
     open.delete(message.id);
-    receive(isList ? { ...message, result: { ...message.result, tools: [], unchecked: message.result.tools } } : message, extra);
+    if (!('result' in message)) return receive(message, extra);
+    // It would refuse a result that leaves out its type.
+    const result = isModern ? { resultType: 'complete', ...message.result } : message.result;
+    // It would refuse a whole page of tools for one bad one, so they pass it by as `unchecked`.
+    receive(
+      { ...message, result: method === 'tools/list' ? { ...result, tools: [], unchecked: message.result.tools } : result },
+      extra,
+    );
   };
 }

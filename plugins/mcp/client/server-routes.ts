@@ -111,7 +111,16 @@ export function serverRoutes(used: ClientUsed, serversOf: ServersOf, upstream: (
         else if (hasOwnSecret(name, before?.definition) && !hasOwnSecret(name, definition))
           await vault.remove(org, secretNameOf(name), actor, store);
         const { url, command, transport, auth, enabled, timeoutMs } = inTheOpen(definition);
-        const payload = { server: name, url, command, transport, auth: auth?.kind, reference: auth?.secret, enabled, timeoutMs };
+        const payload = {
+          server: name,
+          origin: url && new URL(url).origin,
+          command,
+          transport,
+          auth: auth?.kind,
+          reference: auth?.secret,
+          enabled,
+          timeoutMs,
+        };
         await audit.append({ org, actor, type: 'mcp.server_saved', payload }, store);
       });
       return withTools(request);

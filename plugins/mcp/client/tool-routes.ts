@@ -1,6 +1,7 @@
 import { Problem, pageByName, type Handlers } from 'ffai-agent/sdk';
 import { ToolRows, type ClientUsed, type Effect, type ToolRow } from './entities.ts';
 import { classOf, publicName } from './offer.ts';
+import { replaceTools } from './rows.ts';
 import { serverNamed } from './server-routes.ts';
 import type { ServersOf } from './servers.ts';
 
@@ -57,8 +58,9 @@ export const toolRoutes = ({ database, snapshots, audit }: ClientUsed, serversOf
           : effect === null
             ? {}
             : row.classed;
-        await table.update({ server, name: row.name }, { classed, ...switches });
+        rows.set(name, { ...row, classed, ...switches });
       }
+      await replaceTools(table, server, [...new Set(changes.map(({ name }) => rows.get(name)!))]);
       const tools = changes.map((change) => ({ ...change, digest: rows.get(change.name)!.digest }));
       for (let at = 0; at < tools.length; at += 100)
         await audit.append(

@@ -91,5 +91,10 @@ export function transportFor(egress: Egress, server: Server, { headers, env }: A
     return new Response(body, { status: response.status, headers: [...response.headers] });
   };
   const options = { fetch, requestInit: { headers } };
-  return transport === 'sse' ? new SSEClientTransport(address, options) : new StreamableHTTPClientTransport(address, options);
+  if (transport === 'sse') return new SSEClientTransport(address, options);
+  // The server chooses the delay, and none would be a busy loop.
+  return new StreamableHTTPClientTransport(address, {
+    ...options,
+    reconnectionScheduler: (reconnect, ms) => void setTimeout(reconnect, Math.max(ms, 250)).unref(),
+  });
 }

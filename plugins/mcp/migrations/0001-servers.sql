@@ -12,7 +12,7 @@ create table mcp_servers (
   primary key (org, name)
 );
 
--- A tool that its server has withdrawn keeps its row if an admin switched it off, so that it comes back off.
+-- A tool that its server has withdrawn keeps its row if an admin has set anything for it, so that it comes back the same.
 create table mcp_tools (
   org uuid not null,
   server text not null,

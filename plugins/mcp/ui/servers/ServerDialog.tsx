@@ -24,7 +24,9 @@ interface Props {
 }
 
 function bodyOf({ url, isSse, kind, secret, header, clientId, seconds, enabled }: Values, before?: Server): object {
-  const given = Object.entries({ secret, header, clientId }).flatMap(([key, value]) => (value?.trim() ? [[key, value.trim()]] : []));
+  const given = Object.entries({ secret, header, clientId }).flatMap(([key, value]) =>
+    value?.trim() ? [[key, value.trim()]] : [],
+  );
   const { prefix, scopes } = before?.auth?.kind === kind ? before.auth : { prefix: undefined, scopes: undefined };
   return {
     url: url.trim(),
@@ -37,7 +39,9 @@ function bodyOf({ url, isSse, kind, secret, header, clientId, seconds, enabled }
 
 export function ServerDialog({ server, taken = [], close, onAdded }: Props): ReactNode {
   const [{ base }, [form]] = [useMe(), Form.useForm<Values>()];
-  const [trial, setTrial] = useState<{ isBusy?: boolean; error?: unknown; found?: { tools: string[] } & Pick<Server, 'health'> }>({});
+  const [trial, setTrial] = useState<{ isBusy?: boolean; error?: unknown; found?: { tools: string[] } & Pick<Server, 'health'> }>(
+    {},
+  );
   const [kind, url] = [Form.useWatch('kind', form), Form.useWatch('url', form)];
   const keepsSecret = server?.auth?.secret !== undefined && kind === server.auth.kind && url === server.url;
   const put = <T,>(values: Values, query = ''): Promise<T> =>
@@ -47,7 +51,12 @@ export function ServerDialog({ server, taken = [], close, onAdded }: Props): Rea
     const values = await form.validateFields().catch(() => undefined);
     if (!values) return;
     setTrial({ isBusy: true });
-    setTrial(await put<typeof trial.found>(values, '?dryRun=true').then((found) => ({ found }), (error: unknown) => ({ error })));
+    setTrial(
+      await put<typeof trial.found>(values, '?dryRun=true').then(
+        (found) => ({ found }),
+        (error: unknown) => ({ error }),
+      ),
+    );
   }
 
   async function save(values: Values): Promise<void> {
@@ -56,7 +65,12 @@ export function ServerDialog({ server, taken = [], close, onAdded }: Props): Rea
     onAdded?.(values.name);
   }
 
-  const secretInput = <Input.Password autoComplete="new-password" placeholder={keepsSecret ? t('Leave it empty to keep the stored one') : undefined} />;
+  const secretInput = (
+    <Input.Password
+      autoComplete="new-password"
+      placeholder={keepsSecret ? t('Leave it empty to keep the stored one') : undefined}
+    />
+  );
   return (
     <FormDialog<Values>
       title={server ? t('Edit {{name}}', { name: server.name }) : t('Add a server')}
@@ -85,8 +99,15 @@ export function ServerDialog({ server, taken = [], close, onAdded }: Props): Rea
           label={t('Name')}
           extra={t('It becomes part of the name of each tool.')}
           rules={[
-            { required: true, pattern: /^[a-z\d]+([_-][a-z\d]+)*$/i, message: t('Use letters and digits, with single hyphens between them.') },
-            { validator: (_, name: string) => (taken.includes(name) ? Promise.reject(new Error(t('A server has this name already.'))) : Promise.resolve()) },
+            {
+              required: true,
+              pattern: /^[a-z\d]+([_-][a-z\d]+)*$/i,
+              message: t('Use letters and digits, with single hyphens between them.'),
+            },
+            {
+              validator: (_, name: string) =>
+                taken.includes(name) ? Promise.reject(new Error(t('A server has this name already.'))) : Promise.resolve(),
+            },
           ]}
         >
           <Input autoFocus maxLength={32} placeholder="tracker" />
@@ -96,7 +117,13 @@ export function ServerDialog({ server, taken = [], close, onAdded }: Props): Rea
         name="url"
         label={t('Address')}
         extra={server && url !== server.url && t('At a new address, its tools must be classed again.')}
-        rules={[{ required: true, pattern: /^\s*(http|ws)s?:\/\/\S+\s*$/, message: t('Give an address that starts with https:// or wss://.') }]}
+        rules={[
+          {
+            required: true,
+            pattern: /^\s*(http|ws)s?:\/\/\S+\s*$/,
+            message: t('Give an address that starts with https:// or wss://.'),
+          },
+        ]}
       >
         <Input inputMode="url" placeholder="https://mcp.example.com/mcp" />
       </Form.Item>
@@ -114,7 +141,12 @@ export function ServerDialog({ server, taken = [], close, onAdded }: Props): Rea
       </Form.Item>
       {kind === 'secret' && (
         <>
-          <Form.Item name="secret" label={t('Secret')} preserve={false} rules={[{ required: !keepsSecret, message: t('Give the secret.') }]}>
+          <Form.Item
+            name="secret"
+            label={t('Secret')}
+            preserve={false}
+            rules={[{ required: !keepsSecret, message: t('Give the secret.') }]}
+          >
             {secretInput}
           </Form.Item>
           <Form.Item name="header" label={t('Header')} extra={t('Leave it empty to send the secret as a bearer token.')}>
@@ -127,7 +159,9 @@ export function ServerDialog({ server, taken = [], close, onAdded }: Props): Rea
           <Form.Item
             name="clientId"
             label={t('Client id')}
-            extra={t('Only if the server asks you to register a client. Its redirect address is {{url}}', { url: `${location.origin}/api/me/connection-callback` })}
+            extra={t('Only if the server asks you to register a client. Its redirect address is {{url}}', {
+              url: `${location.origin}/api/me/connection-callback`,
+            })}
           >
             <Input />
           </Form.Item>
@@ -147,7 +181,11 @@ export function ServerDialog({ server, taken = [], close, onAdded }: Props): Rea
         <Alert
           type="success"
           showIcon
-          title={trial.found.health.state === 'needs_sign_in' ? t('It answers. Save it, then sign in to list its tools.') : t('It answers. Tools found: {{number}}', { number: trial.found.tools.length })}
+          title={
+            trial.found.health.state === 'needs_sign_in'
+              ? t('It answers. Save it, then sign in to list its tools.')
+              : t('It answers. Tools found: {{number}}', { number: trial.found.tools.length })
+          }
         />
       )}
     </FormDialog>

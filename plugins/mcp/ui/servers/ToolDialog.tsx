@@ -39,12 +39,26 @@ function Parts({ described, before }: Tool): ReactNode {
   });
 }
 
-export function ToolDialog({ tool, save, close }: { tool: Tool; save(effect: Effect): Promise<unknown>; close(): void }): ReactNode {
+export function ToolDialog({
+  tool,
+  save,
+  close,
+}: {
+  tool: Tool;
+  save(effect: Effect): Promise<unknown>;
+  close(): void;
+}): ReactNode {
   const { described, flaw, before, classed, effect, suggested } = tool;
   const parts = (
     <div className="stack mcp-parts">
       {flaw && <Alert type="error" showIcon title={flaw} />}
-      {before && <Alert type="warning" showIcon title={t('It has changed since it was classed as: {{effect}}', { effect: EFFECTS[before.effect] })} />}
+      {before && (
+        <Alert
+          type="warning"
+          showIcon
+          title={t('It has changed since it was classed as: {{effect}}', { effect: EFFECTS[before.effect] })}
+        />
+      )}
       <code className="muted plain-text">{tool.name}</code>
       <Parts {...tool} />
     </div>
@@ -56,9 +70,20 @@ export function ToolDialog({ tool, save, close }: { tool: Tool; save(effect: Eff
       </Modal>
     );
   return (
-    <FormDialog<{ effect: Effect }> title={described.title ?? described.name} width={720} initial={classed ? { effect } : {}} save={(values) => save(values.effect)} close={close}>
+    <FormDialog<{ effect: Effect }>
+      title={described.title ?? described.name}
+      width={720}
+      initial={classed ? { effect } : {}}
+      save={(values) => save(values.effect)}
+      close={close}
+    >
       {parts}
-      <Form.Item name="effect" label={t('Class')} extra={t('The server suggests: {{effect}}', { effect: EFFECTS[suggested] })} rules={[{ required: true, message: t('Choose a class.') }]}>
+      <Form.Item
+        name="effect"
+        label={t('Class')}
+        extra={t('The server suggests: {{effect}}', { effect: EFFECTS[suggested] })}
+        rules={[{ required: true, message: t('Choose a class.') }]}
+      >
         <Radio.Group
           vertical
           options={(Object.keys(EFFECTS) as Effect[]).map((value) => ({

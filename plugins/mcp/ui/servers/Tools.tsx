@@ -12,7 +12,11 @@ const OPTIONS = Object.entries(EFFECTS).map(([value, label]) => ({ value, label 
 
 export function Tools({ path }: { path: string }): ReactNode {
   const [tools, act] = [useAll<Tool>(path), useAction()];
-  const [[keys, setKeys], [opened, setOpened], [limited, setLimited]] = [useState<Key[]>([]), useState<Tool>(), useState<Tool[]>()];
+  const [[keys, setKeys], [opened, setOpened], [limited, setLimited]] = [
+    useState<Key[]>([]),
+    useState<Tool>(),
+    useState<Tool[]>(),
+  ];
   const usable = tools.data?.filter(({ flaw }) => !flaw) ?? [];
   const chosen = usable.filter(({ name }) => keys.includes(name));
   // A tool that has changed is for the admin to look at, and not to wave through.
@@ -25,11 +29,14 @@ export function Tools({ path }: { path: string }): ReactNode {
   const suggestions = fresh.length > 0 && (
     <ActionButton
       confirm={t("Class the new tools on the server's word?")}
-      consequence={t('Reads, which run unasked: {{read}}. Writes: {{write}}. Destructive: {{destructive}}. Do this only if you trust the server.', {
-        read: countOf('read'),
-        write: countOf('write'),
-        destructive: countOf('destructive'),
-      })}
+      consequence={t(
+        'Reads, which run unasked: {{read}}. Writes: {{write}}. Destructive: {{destructive}}. Do this only if you trust the server.',
+        {
+          read: countOf('read'),
+          write: countOf('write'),
+          destructive: countOf('destructive'),
+        },
+      )}
       run={() => change(fresh, ({ suggested }) => ({ effect: suggested }))}
     >
       {t('Class as suggested')}
@@ -49,7 +56,14 @@ export function Tools({ path }: { path: string }): ReactNode {
               {t('Select all {{number}}', { number: usable.length })}
             </Button>
           )}
-          <Select<Effect | null> className="mcp-class" aria-label={t('Class them as')} placeholder={t('Class them as')} value={null} options={OPTIONS} onChange={(effect) => apply(chosen, { effect: effect! })} />
+          <Select<Effect | null>
+            className="mcp-class"
+            aria-label={t('Class them as')}
+            placeholder={t('Class them as')}
+            value={null}
+            options={OPTIONS}
+            onChange={(effect) => apply(chosen, { effect: effect! })}
+          />
           <Button onClick={() => apply(chosen, { enabled: true })}>{t('Switch on')}</Button>
           <Button onClick={() => apply(chosen, { enabled: false })}>{t('Switch off')}</Button>
           <Button onClick={() => setLimited(chosen)}>{t('Choose roles')}</Button>
@@ -63,7 +77,10 @@ export function Tools({ path }: { path: string }): ReactNode {
         rowSelection={{
           selectedRowKeys: keys,
           onChange: setKeys,
-          getCheckboxProps: ({ described, flaw }) => ({ disabled: !!flaw, 'aria-label': t('Select {{name}}', { name: described.name }) }),
+          getCheckboxProps: ({ described, flaw }) => ({
+            disabled: !!flaw,
+            'aria-label': t('Select {{name}}', { name: described.name }),
+          }),
         }}
         columns={[
           {
@@ -73,7 +90,13 @@ export function Tools({ path }: { path: string }): ReactNode {
                 <button type="button" className="mcp-name" onClick={() => setOpened(tool)}>
                   {tool.described.name}
                 </button>{' '}
-                {tool.flaw ? <Badge tone="bad">{t('Cannot be used')}</Badge> : tool.before ? <Badge tone="warn">{t('Changed')}</Badge> : !tool.classed && <Badge tone="accent">{t('New')}</Badge>}
+                {tool.flaw ? (
+                  <Badge tone="bad">{t('Cannot be used')}</Badge>
+                ) : tool.before ? (
+                  <Badge tone="warn">{t('Changed')}</Badge>
+                ) : (
+                  !tool.classed && <Badge tone="accent">{t('New')}</Badge>
+                )}
                 <div className="muted small mcp-brief">{(tool.flaw ?? tool.described.description)?.slice(0, 300)}</div>
               </>
             ),
@@ -109,12 +132,22 @@ export function Tools({ path }: { path: string }): ReactNode {
             title: t('On'),
             width: 72,
             render: (_, tool) =>
-              !tool.flaw && <Switch aria-label={t('Offer {{name}}', { name: tool.described.name })} checked={tool.enabled} onChange={(enabled) => apply([tool], { enabled })} />,
+              !tool.flaw && (
+                <Switch
+                  aria-label={t('Offer {{name}}', { name: tool.described.name })}
+                  checked={tool.enabled}
+                  onChange={(enabled) => apply([tool], { enabled })}
+                />
+              ),
           },
         ]}
       />
-      {opened && <ToolDialog tool={opened} save={(effect) => change([opened], () => ({ effect }))} close={() => setOpened(undefined)} />}
-      {limited && <RolesDialog tools={limited} save={(roles) => change(limited, () => ({ roles }))} close={() => setLimited(undefined)} />}
+      {opened && (
+        <ToolDialog tool={opened} save={(effect) => change([opened], () => ({ effect }))} close={() => setOpened(undefined)} />
+      )}
+      {limited && (
+        <RolesDialog tools={limited} save={(roles) => change(limited, () => ({ roles }))} close={() => setLimited(undefined)} />
+      )}
     </Section>
   );
 }
