@@ -107,6 +107,8 @@ export interface RouteSpec {
   errors?: string;
   /** It is an OAuth protected resource: it also takes access tokens that were issued for its address. */
   oauth?: boolean;
+  /** Pages of any origin may call it, without cookies. */
+  cors?: boolean;
   /** It can answer with server-sent events. */
   stream?: boolean;
 }

@@ -68,7 +68,12 @@ function tableOf(engine: Engine, em: EntityManager, entity: Entity<Row>, org: st
   const own = (row: Row): never => {
     if (org !== undefined && 'org' in row && row.org !== org)
       throw new Error(`A row of ${entity.table} names another organisation.`);
-    return { ...row } as never;
+    // The ORM would turn an `undefined` inside a value into null.
+    const asJson = ([field, value]: [string, unknown]): unknown[] => [
+      field,
+      entity.fields[field] === 'json' && value ? JSON.parse(JSON.stringify(value)) : value,
+    ];
+    return Object.fromEntries(Object.entries(row).map(asJson)) as never;
   };
   const find: Table<Row>['find'] = async (where, options) =>
     (await em.find(schema, scope(where), options as never).catch(explain)).map(plain);

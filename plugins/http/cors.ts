@@ -4,7 +4,7 @@ import type { Context } from 'koa';
 
 type Exchange = Pick<Context, 'set' | 'status'>;
 
-export const isOpenToAnyOrigin = ({ oauth, cors }: RouteSpec & { cors?: boolean }): boolean => !!(oauth || cors);
+export const isOpenToAnyOrigin = ({ oauth, cors }: RouteSpec): boolean => !!(oauth || cors);
 
 export const allowAnyOrigin = (context: Exchange): void =>
   context.set({ 'access-control-allow-origin': '*', 'access-control-expose-headers': '*' });

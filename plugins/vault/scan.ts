@@ -22,9 +22,11 @@ export const referencesIn = (org: Org): { plugin: string; field: string; secret:
     ),
   );
 
-/** A model profile keeps its key as `model.NAME`, which no config mentions. */
+/** A model profile keeps its key as `model.NAME` and an MCP server as `mcp.NAME`, which no config mentions. */
+const KEEPERS = Object.entries({ 'model.': 'profiles', 'mcp.': 'mcp' });
+
 export const usersOf = (references: ReturnType<typeof referencesIn>, name: string): { plugin: string; field: string }[] => [
-  ...(name.startsWith('model.') ? [{ plugin: 'profiles', field: name.slice('model.'.length) }] : []),
+  ...KEEPERS.flatMap(([start, plugin]) => (name.startsWith(start) ? { plugin, field: name.slice(start.length) } : [])),
   ...references.filter(({ secret }) => secret === name).map(({ plugin, field }) => ({ plugin, field })),
 ];
 

@@ -28,7 +28,7 @@ describeOnBoth('Connections', (storage) => {
     });
     for (const [id, more] of Object.entries({
       tracker: {},
-      oauth: { kind: 'oauth', ...oauth },
+      crm: { kind: 'oauth', ...oauth },
       entra: { kind: 'entra', ...oauth },
     })) {
       const manifest = { ...JSON.parse(block('json')), id };
@@ -100,11 +100,11 @@ describeOnBoth('Connections', (storage) => {
 
   it('use OAuth with PKCE, and refresh once for calls that come together', async () => {
     lifetime = 1;
-    await connect('oauth');
+    await connect('crm');
     lifetime = 3600;
     const replica = lab.storage.env.DATABASE_URL && (await lab.start());
     try {
-      lab.model.script(find('oauth'), find('oauth'), 'Done.', 'Done.');
+      lab.model.script(find('crm'), find('crm'), 'Done.', 'Done.');
       await Promise.all([lab.server, replica || lab.server].map((server) => sessionOf(server.clientFor(lab.member.key)).say()));
     } finally {
       if (replica) await replica.stop();

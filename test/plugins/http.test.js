@@ -23,12 +23,13 @@ describeOnBoth('The HTTP API', (storage) => {
       body,
       headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
       duplex: 'half',
+      redirect: 'manual',
     });
     const text = await response.text();
     return {
       status: response.status,
       type: response.headers.get('content-type'),
-      problem: response.ok ? undefined : JSON.parse(text),
+      problem: /json/.test(response.headers.get('content-type')) ? JSON.parse(text) : undefined,
     };
   };
   const fill = (path) =>
@@ -121,6 +122,8 @@ describeOnBoth('The HTTP API', (storage) => {
     const all = await operations();
     const PUBLIC = [
       '/',
+      '/.well-known/oauth-authorization-server',
+      '/api/connection-client',
       '/api/openapi.json',
       '/api/sign-in',
       '/api/sign-in',
@@ -129,6 +132,11 @@ describeOnBoth('The HTTP API', (storage) => {
       '/api/sign-in/oidc/{organisation}',
       '/assets/{file}',
       '/health',
+      '/oauth/authorize',
+      '/oauth/authorize/{id}',
+      '/oauth/register',
+      '/oauth/revoke',
+      '/oauth/token',
     ];
     assert.deepEqual(
       all
@@ -182,7 +190,7 @@ describeOnBoth('The HTTP API', (storage) => {
       ({ method, path, responses }) =>
         method === 'GET' &&
         !OPERATORS.test(path) &&
-        !/oidc|scim|organisations|export|displays\/|display-links/.test(path) &&
+        !/oidc|scim|organisations|export|displays\/|display-links|app-requests|mcp-servers\//.test(path) &&
         responses[200]?.content['application/json'],
     );
     assert.ok(reads.length > 10);
@@ -216,7 +224,7 @@ describeOnBoth('The HTTP API', (storage) => {
     const lists = (await operations()).filter(
       ({ path, parameters }) =>
         !OPERATORS.test(path) &&
-        !/usage|connections|proposals|history|quota|displays/.test(path) &&
+        !/usage|connections|proposals|history|quota|displays|apps|mcp-servers/.test(path) &&
         parameters.some(({ name }) => name === 'cursor'),
     );
     for (const path of lists.map((list) => fill(list.path))) {

@@ -2,23 +2,15 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
+import { PROGRAM, SUITE } from '../support/conformance.js';
 import { useLab } from '../support/lab.js';
 import { listen, signIn, stopUpstreams } from '../support/mcp-upstream.js';
 import { describeWith } from '../support/needs.js';
 import { newFolder } from '../support/storage.js';
 import { until } from '../support/turns.js';
-
-const SUITE = dirname(fileURLToPath(import.meta.resolve('@modelcontextprotocol/conformance/package.json')));
-const asModule = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
-// The suite imports fs.globSync, which Node.js 20 lacks and which these scenarios never call.
-const FS = asModule("export * from 'node:fs'; export const globSync = undefined;");
-const HOOK = asModule(`export const resolve = (name, context, next) =>
-  next(name === 'fs' && context.parentURL.endsWith('conformance/dist/index.js') ? ${JSON.stringify(FS)} : name, context);`);
-const PRELOAD = asModule(`import { register } from 'node:module'; register(${JSON.stringify(HOOK)});`);
 
 /** The checks that are not met. docs/mcp-servers.md gives the reasons. */
 const UNMET = { '2025-11-25': [], '2026-07-28': ['http-custom-headers sep-2243-client-omit-null'] };
@@ -86,9 +78,7 @@ describeWith('jq', 'The MCP client against the conformance suite', () => {
       const command = `curl -s --noproxy 127.0.0.1 ${driver.url} ${fields.join(' ')} --referer`;
       const args = ['client', '--command', command, '--requirements', revision, '--timeout', '120000', '-o', folder];
       const printed = await new Promise((resolve) =>
-        execFile(process.execPath, ['--import', PRELOAD, join(SUITE, 'dist/index.js'), ...args], (_error, out, err) =>
-          resolve(out + err),
-        ),
+        execFile(process.execPath, [...PROGRAM, ...args], (_error, out, err) => resolve(out + err)),
       );
 
       const files = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith('checks.json'));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { calls, useLab } from '../support/lab.js';
-import { addFixture, newNode, runSuite } from '../support/mcp-gate-conformance.js';
+import { addFixture, runSuite } from '../support/mcp-gate-conformance.js';
 import { NEWER, OLDER, codeOf, requestOf, textOf, useGate } from '../support/mcp-gate.js';
 import { stopUpstreams } from '../support/mcp-upstream.js';
 import { newFolder } from '../support/storage.js';
@@ -81,8 +81,8 @@ describe('/mcp as a gateway', () => {
     }
   });
 
-  describe(`the conformance suite${newNode ? '' : ' (needs Node 22, or its path in FFAI_TEST_NEW_NODE)'}`, () => {
-    (newNode ? it : it.skip)('passes on both revisions, but for what the guide lists', async () => {
+  describe('the conformance suite', () => {
+    it('passes on both revisions, but for what the guide lists', async () => {
       const guide = readFileSync(join(import.meta.dirname, '../../docs/integrators.md'), 'utf8');
       const firstCells = /^### Conformance$[^#]*/m
         .exec(guide)[0]

@@ -4,13 +4,11 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { PROGRAM } from './conformance.js';
 import { bareUpstream, listen, said, toolNamed } from './mcp-upstream.js';
 import { newFolder } from './storage.js';
 
-const SUITE = join(import.meta.dirname, '../../node_modules/@modelcontextprotocol/conformance/dist/index.js');
 const PREFIX = 'mcp__fixture__';
-
-export const newNode = parseInt(process.versions.node) >= 22 ? process.execPath : process.env.FFAI_TEST_NEW_NODE;
 
 const IMAGE = {
   type: 'image',
@@ -111,8 +109,8 @@ function startProxy(lab) {
 /** The checks of each scenario that this revision has. */
 export async function runSuite(lab, revision) {
   const [{ url }, folder] = [await startProxy(lab), newFolder()];
-  const args = [SUITE, 'server', '--url', url, '--suite', 'all', '--spec-version', revision, '--output-dir', folder];
-  await new Promise((resolve) => execFile(newNode, args, { maxBuffer: 2 ** 26 }, resolve));
+  const args = [...PROGRAM, 'server', '--url', url, '--suite', 'all', '--spec-version', revision, '--output-dir', folder];
+  await new Promise((resolve) => execFile(process.execPath, args, { maxBuffer: 2 ** 26 }, resolve));
   return new Map(
     readdirSync(folder).map((name) => [
       /^server-(.*)-\d{4}-\d\d-\d\dT/.exec(name)[1],

@@ -9,7 +9,7 @@ import { codeOf, type Supervisor } from './supervisor.ts';
 
 const MOST_SOURCE_CHARS = 16_000_000;
 const RUN_POINTS = ['tools', 'hooks', 'commands'];
-const POINTS = [...RUN_POINTS, 'skills', 'connections', 'permissions'];
+const POINTS = [...RUN_POINTS, 'skills', 'connections', 'mcpServers', 'permissions'];
 
 /** The methods that a sandbox may call. All but `log` take the call as their first argument, which the host supplies. */
 const METHODS: Readonly<Record<string, readonly string[]>> = {

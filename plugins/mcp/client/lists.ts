@@ -5,7 +5,7 @@ import { causesOf, isAnswer, isUnauthorised, reasonOf, scopeWanted } from './fai
 import { LIMITS } from './limits.ts';
 import { connectionOf, type Links } from './links.ts';
 import { pagesOf, vetted, type Found } from './listing.ts';
-import { plain, replaceTools } from './rows.ts';
+import { replaceTools } from './rows.ts';
 import { isUsable, type Server, type ServersOf } from './servers.ts';
 
 export interface Listing {
@@ -18,7 +18,7 @@ export interface Listing {
 }
 
 /** A failure keeps what the last success told. */
-const merged = (before: Health, now: Health): Health => plain({ ...before, error: undefined, ...now });
+const merged = (before: Health, now: Health): Health => ({ ...before, error: undefined, ...now });
 
 const hasSettings = ({ enabled, roles, classed }: ToolRow): boolean =>
   !enabled || roles.length > 0 || classed.effect !== undefined;
@@ -94,8 +94,8 @@ export class Lists {
       org,
       name,
       address,
-      definition: plain(definition ?? (server.plugin ? {} : before!.definition)),
-      health: isMoved ? plain(listing.health) : merged(before.health, listing.health),
+      definition: definition ?? (server.plugin ? {} : before!.definition),
+      health: isMoved ? listing.health : merged(before.health, listing.health),
       listedBy: (listing.tools || isMoved ? listing.listedBy : before.listedBy) ?? null,
       checkedAt: new Date(),
     });

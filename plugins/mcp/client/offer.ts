@@ -25,7 +25,7 @@ function toolOf({ name: server, definition, tools }: Server, row: ToolRow): Name
     keywords: [described.name, described.title ?? ''],
     executor: 'mcp',
     run: { server, tool: described.name, title: described.title, outputSchema: output, reader },
-    ...(definition.auth?.kind === 'oauth' && { connection: server, personal: true }),
+    ...(definition.auth?.kind === 'oauth' && { connection: server }),
   };
 }
 

@@ -1,9 +1,6 @@
 import type { Table } from 'ffai-agent/sdk';
 import type { ToolRow } from './entities.ts';
 
-/** The ORM would store an absent field of a JSON value as null. */
-export const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
-
 /** Deletes the rows of these names and writes the given ones, in a few statements however many there are. */
 export async function replaceTools(
   table: Table<ToolRow>,
@@ -12,5 +9,5 @@ export async function replaceTools(
   names = rows.map(({ name }) => name),
 ): Promise<void> {
   if (names.length > 0) await table.delete({ server, name: { $in: names } });
-  for (let at = 0; at < rows.length; at += 200) await table.insert(...plain(rows.slice(at, at + 200)));
+  for (let at = 0; at < rows.length; at += 200) await table.insert(...rows.slice(at, at + 200));
 }
