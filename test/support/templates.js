@@ -7,11 +7,11 @@ import { until } from './turns.js';
 async function prepare(options) {
   const server = await startTestServer(options);
   try {
-    // The job queues are made in the background, after the start.
+    // The queues of periodic jobs are made in the background, after the start.
     const jobs = (await server.service('contributions')).list('jobs');
     const store = (await server.service('database')).unscoped();
     await until(async () => (await store.query("select to_regclass('pgboss.queue') as made"))[0].made, 'the job tables');
-    const queues = jobs.map(({ plugin, name }) => `${plugin.id}/${name}`);
+    const queues = jobs.filter(({ spec }) => spec.cron).map(({ plugin, name }) => `${plugin.id}/${name}`);
     const made = async () => (await store.query('select name from pgboss.queue')).map(({ name }) => name);
     await until(() => made().then((names) => queues.every((queue) => names.includes(queue))), 'the job queues');
   } finally {
