@@ -29,7 +29,7 @@ describeOnBoth('The HTTP API', (storage) => {
     return {
       status: response.status,
       type: response.headers.get('content-type'),
-      problem: /json/.test(response.headers.get('content-type')) ? JSON.parse(text) : undefined,
+      problem: response.status >= 400 && /json/.test(response.headers.get('content-type')) ? JSON.parse(text) : undefined,
     };
   };
   const fill = (path) =>
@@ -37,6 +37,7 @@ describeOnBoth('The HTTP API', (storage) => {
       .replace('{org}', lab.member.caller.org)
       .replace('members/{id}', `members/${lab.member.caller.member}`)
       .replace('plugins/{id}', 'plugins/lab')
+      .replace('models/{id}', 'models/auto')
       .replace('{id}', lab.session.id)
       .replace('{number}', '1')
       .replace(/(hooks|skills|memories)\/\{name\}/, '$1/a');
