@@ -22,21 +22,26 @@ export const HOLDS_SECRET = {
 /** A provider's own ids can repeat, and the next provider may not take their form. */
 const newCallId = (): string => `call_${randomUUID().replaceAll('-', '')}`;
 
+/** Parsing has changed such a number already, and the tool would get a different one. */
+const isInexact = (value: unknown): boolean =>
+  typeof value === 'number'
+    ? Math.abs(value) > Number.MAX_SAFE_INTEGER
+    : typeof value === 'object' && value !== null && Object.values(value).some(isInexact);
+
 /** Makes a call safe to store and show. One that had to be changed for that is marked, and never runs. */
 export function toolUse(redactor: Redactor, name: string, input: unknown, flaw?: ToolUse['flaw']): ToolUse {
   const named = { id: newCallId(), name: redactor.prose(name).slice(0, LONGEST_NAME) };
   if (!isObject(input)) flaw ??= { code: 'invalid_arguments', message: 'The arguments must be a JSON object.' };
   else if (isTooDeep(input))
     flaw ??= { code: 'invalid_arguments', message: `The arguments are nested more than ${MAX_JSON_DEPTH} levels deep.` };
+  else if (isInexact(input))
+    flaw ??= {
+      code: 'invalid_arguments',
+      message: 'The arguments hold a number too large to keep exactly. Send it as a string.',
+    };
   if (flaw) return { ...named, input: {}, flaw };
   const { value, changed } = redactor.json(input);
   return { ...named, input: value as JsonObject, flaw: changed ? HOLDS_SECRET : undefined };
-}
-
-/** A number that JavaScript cannot hold would reach the tool as a different one. */
-function exactly(_key: string, value: unknown): unknown {
-  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new RangeError();
-  return value;
 }
 
 /** A call of a tool that `forwards` is taken as the call that it stands for, so that it meets that tool's rules. */
@@ -57,11 +62,6 @@ export function parseToolUse(redactor: Redactor, call: ModelCall, forwards = fal
       'invalid_arguments',
       'The arguments are not valid JSON, so the call was not run. Send them again as one JSON object.',
     );
-  }
-  try {
-    if (/\d{16}|\d[eE]/.test(call.arguments) && !isTooDeep(input)) JSON.parse(call.arguments, exactly);
-  } catch {
-    return flawed('invalid_arguments', 'The arguments hold a number too large to keep exactly. Send it as a string.');
   }
   if (forwards && isObject(input) && typeof input.name === 'string') return toolUse(redactor, input.name, input.input ?? {});
   return toolUse(redactor, call.name, input);
