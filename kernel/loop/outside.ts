@@ -32,6 +32,10 @@ async function failureOf(turn: TurnHandle): Promise<Problem> {
 
 const listed = memoise(({ list }: Toolbox) => list.map(({ plugin: _plugin, entry: _entry, ...tool }) => tool));
 
+/** Each organisation's running reads that no cap counts. Any more are turns, or one member could fill the replica. */
+const MOST_UNCOUNTED = 100;
+const uncountedOn = memoise((_core: Core) => new Map<string, number>());
+
 export const toolService = (core: Core, turns: TurnService): Tools => ({
   catalog: (rights) => catalogFor(core, rights),
   listWithin: async (within) => (await core.turnOf(within).refresh()).list,
@@ -44,10 +48,16 @@ export const toolService = (core: Core, turns: TurnService): Tools => ({
 
   async call({ sessionId, name, input, isConfirmed, signal, onProgress, ...terms }) {
     const session = { ...terms, sessionId: sessionId?.toLowerCase() ?? randomUUID(), isNew: sessionId === undefined };
+    const [uncounted, { org }] = [uncountedOn(core), terms.caller];
     let isStoredLast = false;
     const turn = await turns.open({
       ...byTask(core, session, (opened) => prepareCall(opened, name, input, isConfirmed)),
-      storesLater: ({ byName }) => (isStoredLast = byName.has(name) && isLocalRead(byName.get(name)!)),
+      storesLater({ byName }) {
+        const others = uncounted.get(org) ?? 0;
+        isStoredLast = others < MOST_UNCOUNTED && byName.has(name) && isLocalRead(byName.get(name)!);
+        if (isStoredLast) uncounted.set(org, others + 1);
+        return isStoredLast;
+      },
     });
     let result: ToolResultEvent | undefined;
     turn.subscribe((event) => {
@@ -59,11 +69,17 @@ export const toolService = (core: Core, turns: TurnService): Tools => ({
     signal?.addEventListener('abort', cancel);
     const { request, subtype } = await turn.done;
     signal?.removeEventListener('abort', cancel);
+    if (isStoredLast) uncounted.set(org, uncounted.get(org)! - 1);
     // A read whose events could not be stored gives nothing away.
     if (isStoredLast && (subtype === 'error' || subtype === 'interrupted')) throw await failureOf(turn);
     if (request) return { sessionId: session.sessionId, request };
     if (!result) throw await failureOf(turn);
-    return { sessionId: session.sessionId, output: result.output, isError: result.isError };
+    return {
+      sessionId: session.sessionId,
+      output: result.output,
+      isError: result.isError,
+      ...(result.files && { files: result.files }),
+    };
   },
 
   async callWithin(parent, name, input) {

@@ -1,4 +1,4 @@
-import type { PluginEvent, ResultEvent, TurnEvent, Usage } from '../../schemas/types/event.ts';
+import type { PluginEvent, ResultEvent, ToolResultEvent, TurnEvent, Usage } from '../../schemas/types/event.ts';
 import type { HookPayload, HookReply } from '../../schemas/types/hook.ts';
 import type { FileBlock, Message } from '../../schemas/types/message.ts';
 import type { CallContext, ToolCall } from '../call.ts';
@@ -133,7 +133,7 @@ export interface Turns {
 }
 
 export type ToolCallResult = { sessionId: string } & (
-  { output: unknown; isError: boolean; request?: undefined } | { request: OpenRequest }
+  (Pick<ToolResultEvent, 'output' | 'isError' | 'files'> & { request?: undefined }) | { request: OpenRequest }
 );
 
 export interface Tools {

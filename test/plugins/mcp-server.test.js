@@ -12,6 +12,7 @@ const read = { description: 'For tests.', effect: 'read' };
 const shapes = {
   manifest: {
     id: 'shapes',
+    uses: ['files'],
     contributes: {
       tools: {
         list: {
@@ -20,11 +21,15 @@ const shapes = {
           output: { type: 'array', items: { type: 'integer' } },
         },
         login: { ...read, input: { type: 'object' } },
+        draft: { ...read, input: { type: 'object' } },
+        print: { ...read, effect: 'write', input: { type: 'object' } },
       },
     },
   },
-  factory: () => ({
+  factory: ({ files }) => ({
     tools: {
+      draft: (_input, call) => files.give(call, 'draft.txt', Buffer.from('A draft.')),
+      print: (_input, call) => files.give(call, 'print.txt', Buffer.from('A print.')),
       list: () => [1, 2],
       login: (_input, call) =>
         call.resumed?.answer ?? call.suspend({ kind: 'connect', connection: 'crm', title: 'The CRM', method: 'apiKey' }),
@@ -142,13 +147,16 @@ describe('the MCP server', () => {
         async function elicit({ mode, message, url }) {
           asked.push(url ?? message);
           if (mode !== 'url') return accept({ answer: 'B' });
-          await answer((await inbox())[0].id);
+          await answer(url.split('/').at(-1));
           return { action: 'accept' };
         }
         const client = await connect(revision, { elicit, modes: { form: {}, url: {} } });
         assert.deepEqual((await client.call('lab_read')).structuredContent, { text: 'B' });
         assert.deepEqual((await client.call('shapes_login')).structuredContent, { decision: 'allow' });
-        assert.deepEqual(asked, ['Which?\n- A\n- B', `${lab.server.url}/#/inbox`]);
+        assert.deepEqual(
+          asked.map((text) => text.replace(/[\w-]{36}$/, 'ID')),
+          ['Which?\n- A\n- B', `${lab.server.url}/#/inbox/ID`],
+        );
       });
 
       it('gives a link where the client cannot ask, keeps one request, and returns the stored result', async () => {
@@ -160,7 +168,7 @@ describe('the MCP server', () => {
         assert.deepEqual([tries.map((result) => requestOf(result).id), others], [[requestId, requestId, requestId], []]);
         assert.ok(
           tries[0].isError &&
-            [`${lab.server.url}/#/inbox`, 'mcp_result', requestId].every((part) => textOf(tries[0]).includes(part)),
+            [`${lab.server.url}/#/inbox/${requestId}`, 'mcp_result'].every((part) => textOf(tries[0]).includes(part)),
         );
         assert.equal(requestOf(await client.call('mcp_result', { requestId })).state, 'waiting');
         assert.deepEqual(lab.ran, []);
@@ -170,6 +178,26 @@ describe('the MCP server', () => {
         for (const result of [await waiting, await client.call('mcp_result', { requestId })])
           assert.deepEqual(result.structuredContent, { ok: 'write' });
         assert.deepEqual(lab.ran, [{ name: 'write', input: INPUT }]);
+      });
+
+      it('links the files of a read, of a confirmed write and of the agent', async () => {
+        const [client, headers] = [await connect(revision), { authorization: `Bearer ${lab.member.key}` }];
+        async function filesOf({ content }) {
+          const links = content.filter(({ type }) => type === 'resource_link');
+          return Promise.all(links.map(async ({ name, uri }) => [name, await (await fetch(uri, { headers })).text()]));
+        }
+        assert.deepEqual(await filesOf(await client.call('shapes_draft')), [['draft.txt', 'A draft.']]);
+        const { id: requestId } = requestOf(await client.call('shapes_print'));
+        await answer(requestId);
+        assert.deepEqual(await filesOf(await client.call('mcp_result', { requestId, waitSeconds: 30 })), [
+          ['print.txt', 'A print.'],
+        ]);
+        lab.model.script(calls('shapes_draft'), calls('shapes_print'), 'Printed.');
+        const asking = await connect(revision, { elicit: () => ALLOW });
+        assert.deepEqual(await filesOf(await asking.call('mcp_agent', { task: 'Draft and print it.' })), [
+          ['draft.txt', 'A draft.'],
+          ['print.txt', 'A print.'],
+        ]);
       });
 
       it('hands a task to the agent, which has the tools of a conversation but not that one', async () => {
@@ -298,6 +326,22 @@ describe('the MCP server', () => {
       (await all).map(({ structuredContent }) => structuredContent.n),
       [...Array(20).keys()],
     );
+  });
+
+  it("counts an organisation's reads past 100 at once against the member's turns", async () => {
+    const [tools, full] = [await lab.server.service('tools'), gate()];
+    lab.tools.read = () => full;
+    const call = ({ caller } = lab.member, name = 'lab_read') => tools.call({ caller, channel: 'mcp', name, input: {} });
+    await call(lab.member, 'shapes_list');
+    const held = Array.from({ length: 108 }, () => call());
+    try {
+      await until(() => lab.ran.length === 108);
+      await assert.rejects(call(lab.member, 'shapes_list'), { code: 'too_many_turns' });
+      assert.deepEqual((await call(await lab.colleague(), 'shapes_list')).output, [1, 2]);
+    } finally {
+      full.open();
+      await Promise.all(held);
+    }
   });
 
   it('says why the agent could not finish', async () => {

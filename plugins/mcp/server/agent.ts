@@ -1,8 +1,10 @@
 import { Problem, delegate, type ToolCall, type TurnHandle } from 'ffai-agent/sdk';
 import { AGENT_TOOL, RESULT_TOOL, type ServerUsed } from './used.ts';
 
+const MOST_MESSAGES = 1000;
+
 export const agentTool =
-  ({ tools, turns, callers }: ServerUsed) =>
+  ({ tools, turns, callers, sessions }: ServerUsed) =>
   async ({ task }: { task: string }, call: ToolCall): Promise<unknown> => {
     // The call's own tools would leave out those that need a conversation, which the child has. Policy narrows the catalog.
     const catalog = await tools.catalog((await callers.rights(call.caller))!);
@@ -24,7 +26,13 @@ export const agentTool =
     const ran = await delegate(turns, call, { text: task, tools: allowed }, follow);
     if (ran.suspended) return ran.suspended;
     const { subtype, error, text } = ran.result;
-    if (subtype === 'end_turn') return { answer: text };
+    if (subtype === 'end_turn') {
+      // From storage, since a confirmation divides the task into several turns.
+      const { items } = await sessions.messages(call.caller, ran.session, { limit: MOST_MESSAGES });
+      for (const block of items.flatMap(({ content }) => content))
+        if (block.type === 'tool_result') block.files?.forEach((file) => call.attach({ type: 'file', ...file }));
+      return { answer: text };
+    }
     // Only a status under 500 promises that nothing was changed.
     throw new Problem(hasActed ? 502 : 409, error?.code ?? subtype, error?.message ?? `The task ended as ${subtype}.`);
   };

@@ -16,7 +16,7 @@ import { progressOn } from './progress.ts';
 import type { Relay } from './relay.ts';
 import { digestOfCall } from './repeats.ts';
 import type { waitingForSlots } from './slots.ts';
-import { standingOf, type Standing } from './standing.ts';
+import { inboxOf, standingOf, type Standing } from './standing.ts';
 import type { ServerUsed } from './used.ts';
 
 /** A retry is answered within the minute that clients usually wait. */
@@ -42,17 +42,13 @@ export class Asking {
     this.#states = createRequestStateCodec({ key, ttlSeconds: STATE_SECONDS });
   }
 
-  get inbox(): string {
-    return `${this.#used.http.url}/#/inbox`;
-  }
-
   /** Since 2026-07-28 the client is told to retry with the reply. An older one is asked in mid-call. */
   async ask(line: Line, first: Asked, name: string, input: JsonObject): Promise<Standing | InputRequiredResult> {
     const { visitor, signal } = line;
     let standing = first;
     while (standing.state === 'waiting' && !standing.isPutOff && !signal.aborted) {
       const { request } = standing;
-      const params = elicitationOf(request, visitor, this.#used.settings.plugin, this.inbox);
+      const params = elicitationOf(request, visitor, this.#used.settings.plugin, inboxOf(this.#used.http.url, request));
       if (!params) break;
       if (visitor.isModern)
         return inputRequired({

@@ -7,22 +7,10 @@ import { byName } from './listing.ts';
 import { progressOn } from './progress.ts';
 import type { Relay } from './relay.ts';
 import { Repeats } from './repeats.ts';
-import { failureResult, outputResult, runningResult, waitingResult } from './results.ts';
+import { failureResult, outputResult, runningResult, waitingResult, withFiles } from './results.ts';
 import { waitingForSlots } from './slots.ts';
 import { standingOf, type Standing } from './standing.ts';
 import { CHANNEL, RESULT_TOOL, type ServerUsed } from './used.ts';
-
-/** Parsing has changed such a number already, and the tool would get a different one. */
-const isInexact = (value: unknown): boolean =>
-  typeof value === 'number'
-    ? Math.abs(value) > Number.MAX_SAFE_INTEGER
-    : typeof value === 'object' && value !== null && Object.values(value).some(isInexact);
-
-const INEXACT = {
-  class: 'business',
-  code: 'invalid_arguments',
-  message: 'The arguments hold a number too large to keep exactly. Send it as a string.',
-} as const;
 
 export class Calls {
   readonly #used: ServerUsed;
@@ -37,7 +25,6 @@ export class Calls {
   }
 
   async serve(line: Line, name: string, input: JsonObject = {}): Promise<CallToolResult | InputRequiredResult> {
-    if (isInexact(input)) return failureResult(INEXACT);
     try {
       const tools = byName(await this.#used.tools.list(line.visitor.caller, CHANNEL));
       const standing =
@@ -75,14 +62,14 @@ export class Calls {
     );
     return result.request
       ? { state: 'waiting', request: result.request }
-      : { state: 'ended', tool: name, output: result.output, isError: result.isError };
+      : { state: 'ended', tool: name, output: result.output, isError: result.isError, files: result.files };
   }
 
   #resultOf({ visitor }: Line, standing: Standing, tools: ReadonlyMap<string, NamedTool>): CallToolResult {
-    if (standing.state === 'waiting') return waitingResult(standing.request, visitor.member, this.#asking.inbox);
+    const { url } = this.#used.http;
+    if (standing.state === 'waiting') return waitingResult(standing.request, visitor.member, url);
     if (standing.state === 'running') return runningResult(standing.requestId);
-    return standing.isError
-      ? failureResult(standing.output as ToolFailure)
-      : outputResult(tools.get(standing.tool), standing.output);
+    if (standing.isError) return failureResult(standing.output as ToolFailure);
+    return withFiles(outputResult(tools.get(standing.tool), standing.output), standing.files, url);
   }
 }

@@ -1,7 +1,8 @@
 // How a call stands, as MCP's result. All that is not the tool's own output is an error, which no output schema applies to.
 import { isCallToolResult, type CallToolResult } from '@modelcontextprotocol/server';
-import { isObject, type Member, type NamedTool, type OpenRequest, type ToolFailure } from 'ffai-agent/sdk';
+import { isObject, type Member, type NamedTool, type OpenRequest, type ToolFailure, type ToolResultEvent } from 'ffai-agent/sdk';
 import { isUpstream, isWrapped } from './listing.ts';
+import { inboxOf } from './standing.ts';
 import { RESULT_TOOL } from './used.ts';
 
 const said = (text: string): CallToolResult['content'] => [{ type: 'text', text }];
@@ -21,6 +22,15 @@ export function outputResult(tool: NamedTool | undefined, output: unknown): Call
     content: said(typeof output === 'string' ? output : JSON.stringify(output)),
     structuredContent: structured(output, tool && isWrapped(tool)),
   };
+}
+
+export function withFiles(result: CallToolResult, files: ToolResultEvent['files'], serverUrl: string): CallToolResult {
+  if (!files) return result;
+  const links = files.map(
+    ({ id, name, mediaType, size }) =>
+      ({ type: 'resource_link', uri: `${serverUrl}/api/files/${id}`, name, mimeType: mediaType, size }) as const,
+  );
+  return { ...result, content: [...result.content, ...links] };
 }
 
 export const failureResult = ({ class: kind, code, message }: ToolFailure): CallToolResult => ({
@@ -43,8 +53,8 @@ function needOf({ ask }: OpenRequest): string {
   return ask.kind === 'connect' ? `connect their account at ${ask.title}` : `confirm ${ask.name}, which has not run`;
 }
 
-export function waitingResult(request: OpenRequest, member: Member, url: string): CallToolResult {
-  const { id, ask, expiresAt } = request;
+export function waitingResult(request: OpenRequest, member: Member, serverUrl: string): CallToolResult {
+  const [{ id, ask, expiresAt }, url] = [request, inboxOf(serverUrl, request)];
   const text =
     member.kind === 'service' && ask.kind === 'permission'
       ? `${ask.name} has not run: it needs confirming, and a service account has no inbox. An admin can pre-approve it for this account with an "allow" rule.`

@@ -1,6 +1,14 @@
 // How a call stands that had to ask the member. It is read from storage alone, so any replica can tell.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { notFound, type Caller, type JsonObject, type OpenRequest, type Sessions, type ToolCall } from 'ffai-agent/sdk';
+import {
+  notFound,
+  type Caller,
+  type JsonObject,
+  type OpenRequest,
+  type Sessions,
+  type ToolCall,
+  type ToolResultEvent,
+} from 'ffai-agent/sdk';
 import type { ServerUsed } from './used.ts';
 
 const LOOK_EVERY_MS = { first: 50, most: 1000 };
@@ -8,7 +16,7 @@ const LOOK_EVERY_MS = { first: 50, most: 1000 };
 export type Standing =
   | { state: 'waiting'; request: OpenRequest }
   | { state: 'running'; requestId: string }
-  | { state: 'ended'; tool: string; output: unknown; isError: boolean };
+  | { state: 'ended'; tool: string; output: unknown; isError: boolean; files?: ToolResultEvent['files'] };
 
 export interface Patience {
   ms: number;
@@ -16,6 +24,8 @@ export interface Patience {
   /** Without it, only a call that runs is waited for. */
   forMember?: boolean;
 }
+
+export const inboxOf = (serverUrl: string, { id }: OpenRequest): string => `${serverUrl}/#/inbox/${id}`;
 
 /** The call that a session was made for. */
 export async function callIn(
@@ -31,7 +41,7 @@ async function endOf(sessions: Sessions, caller: Caller, id: string): Promise<St
   const blocks = (await sessions.messages(caller, id, { limit: 2 })).items.flatMap(({ content }) => content);
   const [use, result] = [blocks.find((block) => block.type === 'tool_use'), blocks.find((block) => block.type === 'tool_result')];
   if (!use || !result) throw notFound('request');
-  return { state: 'ended', tool: use.name, output: JSON.parse(result.content), isError: result.is_error };
+  return { state: 'ended', tool: use.name, output: JSON.parse(result.content), isError: result.is_error, files: result.files };
 }
 
 export async function standingOf(
