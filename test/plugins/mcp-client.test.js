@@ -15,6 +15,7 @@ import {
   stopUpstreams,
   toolNamed,
 } from '../support/mcp-upstream.js';
+import { describeWith } from '../support/needs.js';
 import { newFolder } from '../support/storage.js';
 import { gate, never, refused, until } from '../support/turns.js';
 
@@ -213,6 +214,42 @@ describe('The MCP client', () => {
       await put({ url: `${up.url}/moved`, auth: { kind: 'oauth' } });
       assert.equal((await retest()).health.state, 'needs_sign_in');
     });
+
+    describeWith('PostgreSQL', 'on two replicas', () => {
+      it('renews a discovered grant once for both', async () => {
+        const [up, both] = [await protectedUpstream(), gate()];
+        await put({ url: up.url, auth: { kind: 'oauth' } });
+        await signIn(lab, lab.member, 'up');
+        await retest();
+        await change({ effect: 'read' }, 'echo');
+        const other = await lab.start();
+        try {
+          const { guard } = up;
+          const everyTools = await Promise.all([lab.server, other].map((server) => server.service('tools')));
+          const echo = (tools) => tools.call({ caller: lab.member.caller, channel: 'api', name: 'mcp__up__echo', input: {} });
+          await Promise.all(everyTools.map(echo));
+          // Neither replica hears that the token is dead before both have sent it.
+          let stale = 0;
+          up.tokens.clear();
+          up.guard = async (request, response) => {
+            if (request.method === 'POST' && request.headers.authorization === 'Bearer opaque1value')
+              await (++stale === 2 ? both.open() : both);
+            return guard(request, response);
+          };
+          await Promise.all(everyTools.map(echo));
+          assert.deepEqual(
+            up.grants.map((grant) => grant.refresh_token),
+            [undefined, 'renew-opaque1value'],
+          );
+          assert.deepEqual(
+            up.calls().map(({ headers }) => headers.authorization),
+            [1, 1, 2, 2].map((n) => `Bearer opaque${n}value`),
+          );
+        } finally {
+          await other.stop();
+        }
+      });
+    });
   });
 
   describe('real servers', () => {
@@ -314,7 +351,7 @@ describe('The MCP client', () => {
       const up = await modernUpstream((server) => names.forEach((name) => server.registerTool(name, {}, order)));
       assert.equal((await put({ url: up.url })).health.protocol, '2026-07-28');
       await change({ effect: 'write' }, 'order');
-      const [asks, answers] = [[], ['Large', 'none', '2', 'No', 'Skip']];
+      const [asks, answers] = [[], ['Large', 'none', '2', 'No', 'Leave it empty']];
       const { outputs } = await answerAll(await turn('order'), (ask) => ({ text: answers[asks.push(ask) - 1] }));
       assert.deepEqual(asks[0], { question: 'The MCP server up asks: Which one?\n\n(1/4) size', options: ['Small', 'Large'] });
       assert.match(asks[2].question, /does not fit: count must be integer/);
@@ -347,7 +384,7 @@ describe('The MCP client', () => {
         env: { ...lab.storage.env, FFAI_EGRESS_ALLOW: '127.0.0.1', PORT: new URL(lab.server.url).port },
       });
       lab.model.script('Done.', 'Done.');
-      const answers = ['Large', '2', 'No', 'Skip'];
+      const answers = ['Large', '2', 'No', 'Leave it empty'];
       assert.match((await answerAll(waiting, () => ({ text: answers.shift() }))).outputs[0], /"count":2/);
       const [lost] = (await session.answer(open, { text: 'Small' })).outputs;
       assert.deepEqual([lost.code, /was lost/.test(lost.message), older.calls().length], ['outcome_unknown', true, 1]);
@@ -404,6 +441,20 @@ describe('The MCP client', () => {
       lab.model.script('Done.');
       assert.equal((await lab.session.say()).text, 'Done.');
       assert.ok(lab.model.requests[0].tools.some(({ name }) => name === 'mcp__up__echo'));
+    });
+
+    it("delays no turn while a colleague's call and its list both hang", async () => {
+      const [reached, listing, answered, colleague] = [gate(), gate(), gate(), await lab.colleague()];
+      const up = await added('read', { 'tools/call': async () => (reached.open(), await answered, said('Late.')) });
+      let isOver = false;
+      up.on['tools/list'] = async () => (listing.open(), await answered, { tools: up.tools });
+      const slow = [call('echo', {}, colleague), retest()].map((work) => work.finally(() => (isOver = true)));
+      await Promise.all([reached, listing]);
+      const sent = up.seen.length;
+      lab.model.script(calls('read'), 'Done.');
+      assert.deepEqual([(await lab.session.say()).text, isOver, up.seen.length], ['Done.', false, sent]);
+      answered.open();
+      assert.deepEqual((await Promise.all(slow))[0].output, said('Late.'));
     });
 
     it('has its pages followed until a cursor repeats', async () => {

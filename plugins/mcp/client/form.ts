@@ -70,7 +70,7 @@ export function questionOf(server: string, filling: Filling, say: Say): Ask {
     field.default !== undefined && `${say('Default:')} ${String(field.default).slice(0, 200)}`,
     filling.problem && `${say('That answer does not fit:')} ${filling.problem}`,
   ];
-  const pass = field.default !== undefined ? [say('Use the default')] : isRequired(filling, name) ? [] : [say('Skip')];
+  const pass = field.default !== undefined ? [say('Use the default')] : isRequired(filling, name) ? [] : [say('Leave it empty')];
   return {
     kind: 'question',
     question: `${opening}\n\n${lines.filter(Boolean).join('\n')}`,
@@ -98,7 +98,7 @@ export function fill(filling: Filling, { text }: Answer, say: Say): Filling | El
     return valueOf({ type: 'boolean' }, text, say) ? { action: 'accept', content: {} } : { action: 'decline' };
   const [name, field] = fields[filling.at]!;
   const isPassed =
-    field.default !== undefined ? text === say('Use the default') : !isRequired(filling, name) && text === say('Skip');
+    field.default !== undefined ? text === say('Use the default') : !isRequired(filling, name) && text === say('Leave it empty');
   const value = isPassed ? field.default : valueOf(field, text, say);
   if (!isPassed) {
     const rules = Object.fromEntries(Object.entries(field).filter(([key]) => CHECKED.includes(key)));
