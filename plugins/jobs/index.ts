@@ -8,12 +8,14 @@ const LOOKS_A_BEAT = 4;
 /** A job that fails is tried again for about a day, ever less often. */
 const QUEUED: Fragment = {
   name: 'job_queued',
-  columns: { name: 'text', data: 'jsonb', start_after: 'timestamptz' },
+  columns: { id: 'uuid', name: 'text', data: 'jsonb', start_after: 'timestamptz' },
   write: `
-    insert into pgboss.job (name, data, start_after, keep_until, retry_limit, retry_delay, retry_backoff, policy)
-    select name, data, at, at + interval '14 days', 15, 2, true, 'standard'
+    insert into pgboss.job (id, name, data, start_after, keep_until, retry_limit, retry_delay, retry_backoff, policy)
+    select coalesce(id, gen_random_uuid()), name, data, at, at + interval '14 days', 15, 2, true, 'standard'
     from (select *, coalesce(start_after, now() - interval '1 millisecond') as at from $rows r) r`,
 };
+
+const WITHDRAW = "delete from pgboss.job where name = $1 and id = $2 and state < 'active'";
 
 export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
   const { database, contributions, log } = used;
@@ -85,13 +87,13 @@ export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
         /** Done before any transaction begins, since it makes queries of its own. */
         const ready = async (): Promise<void> => void (await Promise.all(own().map(create)));
 
-        function rowOf({ name, data, startAfter }: Job): BatchRow {
+        function rowOf({ id, name, data, startAfter }: Job): BatchRow {
           const queue = `${consumer?.id}/${name}`;
           if (!made.has(queue)) throw new Error(`The manifest has no job "${name}" under contributes.jobs.`);
           const isLater = startAfter !== undefined && startAfter.getTime() > Date.now();
           return {
             fragment: QUEUED,
-            values: [queue, JSON.stringify(data), startAfter?.toISOString() ?? null],
+            values: [id ?? null, queue, JSON.stringify(data), startAfter?.toISOString() ?? null],
             stored: isLater ? undefined : look,
           };
         }
@@ -102,6 +104,7 @@ export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
         return {
           row,
           send: async (...job) => void (await database.batch([await row(...job)])),
+          withdraw: async (name, id) => void (await database.unscoped().query(WITHDRAW, [`${consumer?.id}/${name}`, id])),
           async after(store, change) {
             await ready();
             const rows = await store.transaction(async (transaction) => {

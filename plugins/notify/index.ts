@@ -1,56 +1,18 @@
-import { randomUUID } from 'node:crypto';
-import { definePlugin, isProblem, isUuid, notFound, pageOf, resolveConfig, type Notify } from 'ffai-agent/sdk';
-import { Inbox, Notifications, type Sent } from './entities.ts';
+import { definePlugin, isUuid, notFound, pageOf } from 'ffai-agent/sdk';
+import { deliveriesFor, type Used } from './deliveries.ts';
+import { Inbox, Notifications, contentOf } from './entities.ts';
 import { transportsFor } from './transports.ts';
 
-interface Delivery {
-  org: string;
-  id: string;
-  member?: string;
-}
+const EXPIRE = "delete from notifications where created_at < now() - interval '90 days'";
 
-export default definePlugin<'database' | 'jobs' | 'orgs' | 'callers' | 'secrets' | 'settings' | 'egress'>((used) => {
-  const { database, jobs, orgs, callers, secrets, settings } = used;
+export default definePlugin<keyof Used>((used) => {
+  const { database } = used;
   const transports = transportsFor(used);
-  const sentAs = ({ org, id }: Delivery): Promise<Sent | undefined> => database.scoped(org).table(Notifications).findOne({ id });
-
-  const send: Notify['send'] = async ({ org, key, members: given, title, text }) => {
-    const [id, members, state] = [randomUUID(), [...new Set(given)], await orgs.get(org)];
-    const deliveries = [
-      ...(transports.canMail ? members.map((member) => ({ name: 'mail', data: { org, id, member } })) : []),
-      ...(state && settings.plugin.configFor(state).webhookUrl ? [{ name: 'webhook', data: { org, id } }] : []),
-    ];
-    await jobs
-      .after(database.scoped(org), async (store) => {
-        await store.table(Notifications).insert({ id, org, key, title, text, createdAt: new Date() });
-        await store.table(Inbox).insert(...members.map((member) => ({ member, notification: id, org, read: false })));
-        return deliveries;
-      })
-      .catch((error: unknown) => {
-        if (!isProblem(error) || error.code !== 'already_exists') throw error;
-      });
-  };
+  const { send, jobs } = deliveriesFor(used, transports);
 
   return {
     services: { notify: { ...transports, send } },
-
-    jobs: {
-      async mail(delivery: Delivery) {
-        const [sent, rights] = [await sentAs(delivery), await callers.rights({ org: delivery.org, member: delivery.member! })];
-        if (sent && rights && !rights.member.email.endsWith('.invalid'))
-          await transports.mail({ to: rights.member.email, subject: sent.title, text: sent.text });
-      },
-
-      async webhook(delivery: Delivery) {
-        const [sent, org] = [await sentAs(delivery), await orgs.get(delivery.org)];
-        if (!sent || !org) return;
-        const { webhookUrl: url, webhookSecret: secret } = resolveConfig<Record<string, string>>(
-          settings.plugin.configFor(org),
-          await secrets.of(org.id),
-        );
-        if (url) await transports.webhook({ url, secret }, sent.id, { type: 'notification', ...sent });
-      },
-    },
+    jobs: { ...jobs, expire: async () => void (await database.unscoped().query(EXPIRE)) },
 
     routes: {
       async list({ caller: { org, member }, page: { cursor, limit } }) {
@@ -69,13 +31,10 @@ export default definePlugin<'database' | 'jobs' | 'orgs' | 'callers' | 'secrets'
         );
         const { items, nextCursor } = pageOf(rows, limit, ({ position }) => position);
         return {
-          items: items.map(({ id, read }) => ({
-            id,
-            read,
-            title: sent.get(id)!.title,
-            text: sent.get(id)!.text,
-            createdAt: sent.get(id)!.createdAt,
-          })),
+          items: items.flatMap(({ id, read }) => {
+            const row = sent.get(id);
+            return row ? { ...contentOf(row), read, createdAt: row.createdAt } : [];
+          }),
           nextCursor,
         };
       },

@@ -10,6 +10,8 @@ export interface Job {
   /** Ids, and no content: it is not erased with a session, and cannot hold NUL. */
   readonly data: JsonObject;
   readonly startAfter?: Date;
+  /** A new UUID, for a job that may have to be withdrawn. */
+  readonly id?: string;
 }
 
 export interface JobRun {
@@ -26,6 +28,8 @@ export interface Jobs {
   after(store: Store, work: (transaction: Store) => Promise<readonly Job[]>): Promise<void>;
   /** The job as a row of the group commit. Do not ask for it inside a transaction. */
   row(name: string, data: JsonObject, options?: Pick<Job, 'startAfter'>): Promise<BatchRow>;
+  /** Takes back a job that has not started. */
+  withdraw(name: string, id: string): Promise<void>;
 }
 
 export interface Notification {
@@ -36,7 +40,10 @@ export interface Notification {
   readonly title: string;
   /** Markdown. */
   readonly text: string;
-  /** Where it goes beside the web inbox: `mail` and names of `destinations`. Without this, to all of them and to the organisation's webhook. */
+  /**
+   * Where it goes beside the web inbox: `mail` and names of `destinations`. The default is all of them. With `to` or `session`
+   * it is private: it is erased with its member or session, and never posted to the organisation's webhook.
+   */
   readonly to?: readonly string[];
   /** The member's session that it is about, with what was shown there and the request that waits there. */
   readonly session?: string;
