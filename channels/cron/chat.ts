@@ -1,11 +1,12 @@
-// Making, changing and deleting a schedule in a conversation. The tool asks the member itself, so that no mode or rule can skip that.
+// Schedules in a conversation. The tool that changes them asks the member itself, so that no mode or rule can skip that.
 import { Problem, type JsonObject, type Rights, type ToolCall } from 'ffai-agent/sdk';
 import { pausedAs, type Book } from './book.ts';
 import { placesOf } from './choices.ts';
 import { define, type Asked } from './define.ts';
 import { CHANNEL, type Definition, type Schedule, type Used } from './schedule.ts';
 import { firstAfter, timesFrom } from './times.ts';
-import { viewsOf, type ScheduleView } from './views.ts';
+import { listOf, viewsOf, type ScheduleView } from './views.ts';
+import type { Wakes } from './wakes.ts';
 import { say, timeIn } from './words.ts';
 
 export type Input = Asked & { id?: string; paused?: boolean; delete?: boolean };
@@ -61,6 +62,8 @@ export async function schedule(used: Used, book: Book, input: Input, call: ToolC
   await checkCaller(used, call);
   const before = input.id === undefined && !input.delete ? undefined : await book.find(caller, input.id ?? '');
 
+  const isRedefined = Object.keys(input).some((field) => !['id', 'paused', 'delete'].includes(field));
+
   if (!resumed) {
     const rights = (await used.callers.rights(caller))!;
     if (!before) await book.checkRoom(caller);
@@ -69,7 +72,6 @@ export async function schedule(used: Used, book: Book, input: Input, call: ToolC
       ? undefined
       : (await placesOf(used, rights)).filter(({ name, reaches }) => reaches && name === call.channel);
     const defined = await define(used, rights, { to: here?.map(({ name }) => name), ...input }, before?.definition);
-    const isRedefined = Object.keys(input).some((field) => !['id', 'paused', 'delete'].includes(field));
     const definition = { ...defined, ...(isRedefined && (await limitsOf(used, call, before?.definition))) };
     const preview = await previewOf(used, rights, definition, input, before);
     return call.suspend({ kind: 'permission', name: 'cron_schedule', input: input as JsonObject, preview }, definition);
@@ -79,10 +81,18 @@ export async function schedule(used: Used, book: Book, input: Input, call: ToolC
     throw new Problem(403, 'denied_by_member', 'The member declined, so nothing has changed. Ask what they would like instead.');
   if (input.delete) return book.remove(caller, before!.id).then(() => ({ deleted: true }));
   const change = { definition: resumed.state as Definition, paused: pausedAs(input.paused) };
-  if (before) await book.change(caller, before.id, change);
+  if (before) await book.change(caller, before.id, isRedefined ? change : { paused: change.paused });
   const saved = await book.find(caller, before?.id ?? (await book.create(caller, change.definition, change)));
-  const [{ id, name, when, timeZone, to, paused, nextRuns }] = (await viewsOf(used.database.unscoped(), [saved])) as [
-    ScheduleView,
-  ];
-  return { id, name, when, timeZone, to, paused, nextRuns };
+  const [{ id, when, timeZone, to, paused, nextRuns }] = (await viewsOf(used.database.unscoped(), [saved])) as [ScheduleView];
+  return { id, when, timeZone, to, paused, nextRuns };
+}
+
+/** What was written in a folder, or may have been, stays there: a folder can limit which models read it. */
+export async function list({ database }: Used, wakes: Wakes, { caller, session }: ToolCall): Promise<object> {
+  return {
+    schedules: (await listOf(database.unscoped(), caller)).map(({ name, prompt, ...rest }) =>
+      rest.folder && rest.folder !== session.folder ? rest : { name, prompt, ...rest },
+    ),
+    wakes: (await wakes.list(caller)).map(({ reason, ...rest }) => (rest.session === session.id ? { reason, ...rest } : rest)),
+  };
 }

@@ -2,11 +2,13 @@
 import type { BatchRow, Caller, Follower, Fragment, ResultEvent } from 'ffai-agent/sdk';
 import { callerOf, type Run, type Used } from './schedule.ts';
 
+/** A run that was refused outright has no turn, and gives its own id for one. */
 const ENDED: Fragment = {
   name: 'cron_run_ended',
   columns: { session: 'uuid', turn: 'uuid', state: 'text', error: 'text', cost_usd: 'float8' },
   write: `
     update schedule_runs s set state = case when r.state = 'done' and s.silent_turn = r.turn then 'silent' else r.state end,
+      started_at = case when r.turn <> r.session then s.started_at end,
       error = r.error, cost_usd = s.cost_usd + r.cost_usd, changed_at = now()
     from $rows r where s.session = any (array(select session from $rows r)) and s.session = r.session`,
 };

@@ -1,13 +1,12 @@
 import { Problem, definePlugin } from 'ffai-agent/sdk';
 import { Book } from './book.ts';
-import { schedule, type Input } from './chat.ts';
+import { list, schedule, type Input } from './chat.ts';
 import { followerOf, type Ended } from './follower.ts';
 import { Occurrences, type Due } from './occurrences.ts';
 import { Reporter } from './reporter.ts';
 import { routesOf } from './routes.ts';
 import { CHANNEL, type Used } from './schedule.ts';
 import { Starter } from './starter.ts';
-import { listOf } from './views.ts';
 import { Wakes, type Step, type WatchInput } from './wakes.ts';
 
 const SILENCE = 'update schedule_runs set silent_turn = $2 where session = $1 returning session';
@@ -41,10 +40,7 @@ export default definePlugin<keyof Used>((used) => {
       schedule: (input: Input, call) => schedule(used, book, input, call),
       sleep: (input: { minutes: number; reason: string }, call) => wakes.sleep(input, call),
       watch: (input: WatchInput, call) => wakes.watch(input, call),
-      list: async (_input: object, { caller }) => ({
-        schedules: await listOf(database.unscoped(), caller),
-        wakes: await wakes.list(caller),
-      }),
+      list: (_input: object, call) => list(used, wakes, call),
 
       async cancel({ id }: { id: string }, { caller, channel, session }) {
         await wakes.cancel(caller, id, channel === CHANNEL || session.kind !== 'chat' ? session.id : undefined);

@@ -47,8 +47,8 @@ export class Starter {
     const run = await runOf(database.unscoped(), session);
     if (run?.state !== 'queued' && run?.state !== 'running') return;
     const rights = await callers.rights(callerOf(run));
-    if (!rights) await this.#suspend(run);
-    if (!rights || !settings.plugin.isOn(rights)) return this.#setState(run, 'missed');
+    if (!rights) return this.#setState(run, 'missed').then(() => this.#suspend(run));
+    if (!settings.plugin.isOn(rights)) return this.#setState(run, 'missed');
     if (run.state === 'queued' && !(await this.admit(rights, run))) return this.#later(run);
     try {
       await this.#begin(run, rights);

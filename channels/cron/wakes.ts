@@ -201,7 +201,10 @@ export class Wakes {
     }
     if (result.isError) return { value: result.output, failure: result.output as ToolFailure };
     return {
-      value: (field?.split('.') ?? []).reduce<unknown>((part, key) => (part as JsonObject | undefined)?.[key], result.output ?? null),
+      value: (field?.split('.') ?? []).reduce<unknown>(
+        (part, key) => (part as JsonObject | undefined)?.[key],
+        result.output ?? null,
+      ),
     };
   }
 

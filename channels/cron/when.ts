@@ -54,13 +54,13 @@ function daysOf(text: string): string | undefined {
     .replace(/ ?- ?| to | through /g, '-')
     .split(/(?:[, &]|\band\b)+/)
     .map((word) => {
-      const [from, to = from!] = word.split('-').map(dayOf);
-      if (from! < 0 || to < 0) return DAY_SETS.get(word.replace(/s$/, ''));
+      const [from = -1, to = from, more] = word.split('-').map(dayOf);
+      if (from < 0 || to < 0 || more !== undefined) return DAY_SETS.get(word.replace(/s$/, ''));
       return to === from
         ? `${to}`
-        : to > from!
+        : to > from
           ? `${from}-${to}`
-          : Array.from({ length: to + 8 - from! }, (_, n) => (from! + n) % 7).join();
+          : Array.from({ length: to + 8 - from }, (_, n) => (from + n) % 7).join();
     });
   return fields.includes(undefined) ? undefined : fields.join();
 }

@@ -4,6 +4,7 @@ import {
   ActionButton,
   Empty,
   Loaded,
+  Markdown,
   Page,
   Section,
   api,
@@ -24,6 +25,7 @@ interface Notification {
   id: string;
   title: string;
   text: string;
+  session?: string;
   read: boolean;
   createdAt: string;
 }
@@ -81,14 +83,14 @@ export default function Inbox(): ReactNode {
           <Loaded from={notifications}>
             {(items) =>
               items.length > 0 ? (
-                items.map(({ id, title, text, read, createdAt }) => (
+                items.map(({ id, title, text, session, read, createdAt }) => (
                   <article key={id}>
                     <div className="row">
                       {!read && <span className="dot" role="img" aria-label={t('Unread')} />}
-                      <strong className="grow">{title}</strong>
+                      <strong className="grow">{session ? <Link href={`/s/${session}`}>{title}</Link> : title}</strong>
                       <span className="muted small">{formatTime(createdAt)}</span>
                     </div>
-                    <p className="plain-text muted">{text}</p>
+                    <Markdown text={text} />
                   </article>
                 ))
               ) : (
