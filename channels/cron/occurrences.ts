@@ -10,7 +10,7 @@ import { nextAfter } from './times.ts';
 /** Any later, and an occurrence counts as lost to downtime. */
 const ON_TIME_MS = 10 * 60_000;
 /** Between two starts on a replica, so that the thousand runs of nine o'clock leave time for those who chat. */
-const GAP_MS = 35;
+const GAP_MS = 50;
 const KEPT_RUNS = 50;
 
 /** The times are past the longest turn and the longest request, so that an ending which was never stored blocks nothing for good. */

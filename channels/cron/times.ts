@@ -1,8 +1,16 @@
 // When a schedule runs.
 import { Cron } from 'croner';
+import { LRUCache } from 'lru-cache';
 import type { Timing } from './schedule.ts';
 
 export const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000 };
+
+/** Schedules that are due together ask the same. */
+const cronTimes = new LRUCache<string, number, [when: string, timezone: string, after: number]>({
+  max: 2000,
+  memoMethod: (_key, _stale, { context: [when, timezone, after] }) =>
+    new Cron(when, { timezone }).nextRun(new Date(after))?.getTime() ?? 0,
+});
 
 export const isOnce = ({ when }: Pick<Timing, 'when'>): boolean => when.startsWith('at ');
 
@@ -13,7 +21,10 @@ export function nextAfter({ when, timeZone, since }: Timing, after: number): num
     const [start, step] = [Date.parse(since), Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]];
     return start + step * Math.max(1, Math.floor((after - start) / step) + 1);
   }
-  if (!isOnce({ when })) return new Cron(when, { timezone: timeZone }).nextRun(new Date(after))?.getTime();
+  if (!isOnce({ when }))
+    return (
+      cronTimes.memo(`${when} ${timeZone} ${Math.floor(after / UNIT_MS.m)}`, { context: [when, timeZone, after] }) || undefined
+    );
   const at = Date.parse(when.slice('at '.length));
   return at > after ? at : undefined;
 }

@@ -1,4 +1,5 @@
 import type { JsonObject, Rights } from 'ffai-agent/sdk';
+import { LRUCache } from 'lru-cache';
 import type { Used } from './schedule.ts';
 
 export type Say = (text: string, values?: object) => string;
@@ -11,5 +12,11 @@ export const say =
       .translate(text, rights?.member.language ?? 'en')
       .replace(/\{(\w+)\}/g, (_, name: string) => String((values as JsonObject)[name]));
 
+const formats = new LRUCache<string, Intl.DateTimeFormat, [language: string, timeZone: string]>({
+  max: 100,
+  memoMethod: (_key, _stale, { context: [language, timeZone] }) =>
+    new Intl.DateTimeFormat(language, { timeZone, dateStyle: 'full', timeStyle: 'short' }),
+});
+
 export const timeIn = (language: string, timeZone: string, at: string): string =>
-  new Date(at).toLocaleString(language, { timeZone, dateStyle: 'full', timeStyle: 'short' });
+  formats.memo(`${language} ${timeZone}`, { context: [language, timeZone] }).format(new Date(at));

@@ -26,7 +26,6 @@ export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
   let [created, ticks] = [Promise.resolve(), 0];
   const [made, timed] = [new Set<string>(), new Set<string>()];
   const report = (err: unknown): void => log.warn({ err }, 'The job queue reported an error.');
-  const look = (): void => worker?.look();
 
   async function open(): Promise<PgBoss> {
     const { default: Boss } = await import('pg-boss');
@@ -58,7 +57,7 @@ export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
       await first.beat(database.embedded);
       worker = first;
     } else if (++ticks % LOOKS_A_BEAT === 0) await worker.beat();
-    look();
+    worker.look();
     for (const entry of contributions.list('jobs').filter((job) => !timed.has(queueOf(job)))) {
       const queue = queueOf(entry);
       if (entry.spec.cron) await create(queue).then(() => queues.schedule(queue, entry.spec.cron!));
@@ -94,7 +93,7 @@ export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
           return {
             fragment: QUEUED,
             values: [id ?? null, queue, JSON.stringify(data), startAfter?.toISOString() ?? null],
-            stored: isLater ? undefined : look,
+            stored: isLater ? undefined : () => worker?.look(queue),
           };
         }
 

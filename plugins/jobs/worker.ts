@@ -5,6 +5,8 @@ import type { Contribution, Fragment, Services } from 'ffai-agent/sdk';
 import type PgBoss from 'pg-boss';
 
 const USUAL_CONCURRENCY = 20;
+/** A backlog is fetched several jobs at a time, or else at the next look. */
+const REFILL_AT = 0.9;
 const SILENCE_SECONDS = 15;
 const GRACE_MS = 5000;
 
@@ -41,7 +43,9 @@ export class Worker {
   /** Queues that had no room at the last look. */
   readonly #full = new Set<string>();
   #looking: Promise<void> | undefined;
-  #isWanted = false;
+  /** Queues to fetch from. */
+  readonly #wanted = new Set<string>();
+  #isAllWanted = false;
   #isStopped = false;
 
   constructor(used: Pick<Services, 'database' | 'contributions' | 'log'>, boss: PgBoss) {
@@ -49,8 +53,10 @@ export class Worker {
     this.#boss = boss;
   }
 
-  readonly look = (): void => {
-    this.#isWanted = true;
+  /** Naming the queue spares the question of which are due, which costs more than a fetch. */
+  readonly look = (queue?: string): void => {
+    if (queue) this.#wanted.add(queue);
+    else this.#isAllWanted = true;
     this.#looking ??= this.#takeWhileWanted()
       .catch((err: unknown) => this.#used.log.warn({ err }, 'Jobs could not be fetched.'))
       .finally(() => (this.#looking = undefined));
@@ -89,10 +95,14 @@ export class Worker {
 
   async #takeWhileWanted(): Promise<void> {
     await new Promise(setImmediate);
-    while (this.#isWanted && !this.#isStopped) {
-      this.#isWanted = false;
+    while ((this.#isAllWanted || this.#wanted.size > 0) && !this.#isStopped) {
       const entries = new Map(this.#used.contributions.list('jobs').map((entry) => [queueOf(entry), entry]));
-      for (const { name } of await this.#query<{ name: string }>(DUE, [...entries.keys()])) await this.#take(entries.get(name)!);
+      if (this.#isAllWanted) {
+        this.#isAllWanted = false;
+        for (const { name } of await this.#query<{ name: string }>(DUE, [...entries.keys()])) this.#wanted.add(name);
+      }
+      for (const queue of [...this.#wanted])
+        if (this.#wanted.delete(queue) && entries.has(queue)) await this.#take(entries.get(queue)!);
     }
   }
 
@@ -100,7 +110,8 @@ export class Worker {
     const queue = queueOf(entry);
     const running = this.#running.get(queue) ?? new Set();
     this.#running.set(queue, running);
-    const batchSize = (entry.spec.concurrency ?? USUAL_CONCURRENCY) - running.size;
+    const most = entry.spec.concurrency ?? USUAL_CONCURRENCY;
+    const batchSize = most - running.size;
     const jobs =
       batchSize > 0 && !this.#isStopped
         ? await this.#boss.fetch(queue, { batchSize, includeMetadata: true, priority: false })
@@ -111,7 +122,7 @@ export class Worker {
       const stop = new AbortController();
       const done = this.#run(entry, job, stop.signal)
         .catch((err: unknown) => this.#used.log.warn({ err, job: queue }, 'The end of a job could not be stored.'))
-        .finally(() => running.delete(run) && this.#full.has(queue) && this.look());
+        .finally(() => running.delete(run) && this.#full.has(queue) && running.size <= most * REFILL_AT && this.look(queue));
       const run: Running = { job, stop, done };
       running.add(run);
     }

@@ -287,8 +287,14 @@ describe('Schedules', () => {
     it('is confirmed in every mode, showing when, where to and what is approved', async () => {
       await lab.admin('PUT', '/plugins/policy', { enabled: true, config: { allowedModes: ['default', 'bypass', 'read_only'] } });
       await lab.admin('POST', '/rules', { effect: 'allow', rule: 'cron_*' });
-      lab.model.script(asks({ timeZone: 'Europe/Berlin', to: ['pager'], approved: ['lab_write'] }), 'Made.');
+      const [call] = asks({ timeZone: 'Europe/Berlin', to: ['pager'], approved: ['lab_write'] }).calls;
+      lab.model.script(
+        calls(['tools_search', { query: 'remind me every weekday', limit: 1 }]),
+        calls(['tools_call', call]),
+        'Made.',
+      );
       const asked = await lab.session.say('Go.', { permissionMode: 'bypass' });
+      assert.match(JSON.stringify(asked.outputs[0]), /cron_schedule/);
       const [{ preview }] = await lab.member.client.requests();
       assert.match(preview, /0 9 \* \* 1-5 \(Europe\/Berlin\)\nNext: .*9:00.*\n.*your inbox, Pager\n.*lab_write\nTask: List my/);
       assert.deepEqual(await all('schedules'), []);

@@ -39,7 +39,11 @@ describeWith('Chromium', 'The schedules screen', () => {
     lab.model.script('**Two** approvals wait.');
     await page.button('Run now').click();
     await until(async () => (await lab.member.client.all('/api/notifications')).length > 0);
+    await page.shows('Reported');
+    await page.looksRight('schedules');
     await page.go('/inbox');
+    await page.locator('article strong', { hasText: 'Two' }).waitFor();
+    await page.looksRight('inbox');
     await page.locator('article').getByRole('link', { name: 'Pending approvals' }).click();
     await page.shows('List the approvals that wait for me.');
     const session = new URL(page.url()).hash;

@@ -61,6 +61,7 @@ export function ScheduleDialog({ schedule, close }: { schedule?: ScheduleView; c
     <FormDialog<Values>
       title={schedule ? t('Edit the schedule') : t('New schedule')}
       verb={schedule ? undefined : t('Create')}
+      done={schedule ? undefined : ''}
       width={640}
       form={form}
       initial={initial}

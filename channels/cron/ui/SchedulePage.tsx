@@ -23,7 +23,7 @@ function Facts({ schedule }: { schedule: ScheduleView }): ReactNode {
   const titles = to.map((name) => destinations?.find((place) => place.name === name)?.title ?? name);
   const facts: [string, ReactNode][] = [
     [
-      t('Next runs'),
+      t('Next runs, in your time zone'),
       nextRuns.length > 0 ? nextRuns.map((at) => <div key={at}>{formatTime(at)}</div>) : <Next schedule={schedule} />,
     ],
     [t('Send the result to'), listed([t('Your inbox'), ...titles, ...(host ? [t('Webhook at {{host}}', { host })] : [])])],
