@@ -3,6 +3,7 @@ import { Book } from './book.ts';
 import { list, schedule, type Input } from './chat.ts';
 import { followerOf, type Ended } from './follower.ts';
 import { Occurrences, type Due } from './occurrences.ts';
+import { pacer } from './pace.ts';
 import { Reporter } from './reporter.ts';
 import { routesOf } from './routes.ts';
 import { CHANNEL, type Used } from './schedule.ts';
@@ -13,6 +14,7 @@ const SILENCE = 'update schedule_runs set silent_turn = $2 where session = $1 re
 
 export default definePlugin<keyof Used>((used) => {
   const { database } = used;
+  const paced = pacer(() => (database.embedded ? 1 : 6));
   const book = new Book(used);
   const starter = new Starter(used, book);
   const [occurrences, reporter, wakes] = [
@@ -26,7 +28,7 @@ export default definePlugin<keyof Used>((used) => {
     followers: { run: followerOf(used) },
 
     jobs: {
-      due: (due: Due, { signal }) => occurrences.pace(signal).then(() => occurrences.claim(due)),
+      due: (due: Due, { signal }) => paced(signal, () => occurrences.claim(due)),
       once: (due: Due) => occurrences.claim(due),
       start: (run: { session: string }) => starter.start(run),
       report: (ended: Ended) => reporter.report(ended).then(() => starter.startNext(ended)),

@@ -1,6 +1,5 @@
 // Turns a time that has come into one run. A job can run twice, so the claim is made under the schedule's lock.
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem, type Caller, type Store } from 'ffai-agent/sdk';
 import { arm, type Book } from './book.ts';
 import { IS_ASLEEP, schedulesWhere, type Schedule, type Used } from './schedule.ts';
@@ -9,8 +8,6 @@ import { nextAfter } from './times.ts';
 
 /** Any later, and an occurrence counts as lost to downtime. */
 const ON_TIME_MS = 10 * 60_000;
-/** Between two starts on a replica, so that the thousand runs of nine o'clock leave time for those who chat. */
-const GAP_MS = 50;
 const KEPT_RUNS = 50;
 
 /** The times are past the longest turn and the longest request, so that an ending which was never stored blocks nothing for good. */
@@ -47,18 +44,11 @@ export class Occurrences {
   readonly #used: Used;
   readonly #book: Book;
   readonly #starter: Starter;
-  #freeAt = 0;
 
   constructor(used: Used, book: Book, starter: Starter) {
     this.#used = used;
     this.#book = book;
     this.#starter = starter;
-  }
-
-  async pace(signal: AbortSignal): Promise<void> {
-    const wait = Math.max(0, this.#freeAt - performance.now());
-    this.#freeAt = performance.now() + wait + GAP_MS;
-    if (wait > 0) await sleep(wait, undefined, { signal });
   }
 
   async claim({ schedule: id, ticket }: Due): Promise<void> {
