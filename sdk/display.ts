@@ -1,6 +1,7 @@
 // A display is plain data, so that a sandboxed tool, a trusted one and the model all say it in the same way.
 import type { Caller } from './identity.ts';
 import type { JsonObject } from './json.ts';
+import type { FollowerRef } from './services/journal.ts';
 
 /** A field of each row. Its label is the field's name unless one is given. */
 export interface DisplayField {
@@ -71,12 +72,20 @@ export interface Press {
   component: string;
   /** Only the values that the button binds to the display's data are taken from here. */
   context: JsonObject;
+  /** Unless the button only reads, the same press is refused from then on. */
+  isOnce?: boolean;
+  /** Follows the turn or call that it starts. Only `sharedFollower` follows a turn in a shared conversation, and only there may a group hear. */
+  follower?: FollowerRef;
+  sharedFollower?: FollowerRef;
 }
 
 /** A display that is not the caller's is a 404. Without `version`, it is the latest. */
 export interface Displays {
   render(caller: Caller, which: { id: string; version?: number; channel: string }): Promise<RenderedDisplay>;
-  /** Starts a turn in the display's session, or makes a tool call there, which may end in a request to confirm it. */
+  /**
+   * Starts a turn in the display's session, or makes a tool call there, which may end in a request to confirm it. In a
+   * display that a plugin's own tool made, a press for one of that plugin's tools is the confirmation, and works once.
+   */
   press(
     caller: Caller,
     press: Press,

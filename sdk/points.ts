@@ -141,7 +141,7 @@ export interface Points extends MessagingPoints, UnattendedPoints {
   responders: { spec: ResponderSpec; handler: (text: string, call: CallContext) => Awaitable<Response | undefined> };
   /** `/NAME` in any channel. The handler is given the words after the name, and returns the reply or a `Response`. */
   commands: {
-    spec: Pick<ToolSpec, 'description' | 'permission' | 'availability'>;
+    spec: Pick<ToolSpec, 'description' | 'permission' | 'availability' | 'shareable'>;
     handler: (words: string, call: CallContext) => Awaitable<string | Response>;
   };
   /** `path` is the folder that holds SKILL.md. */

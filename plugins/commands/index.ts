@@ -1,12 +1,15 @@
-import { configOf, definePlugin, isObject, type CallContext, type Response, type Rights } from 'ffai-agent/sdk';
+import { configOf, definePlugin, isObject, type CallContext, type Response, type Rights, type Skills } from 'ffai-agent/sdk';
 
 interface Command {
   readonly name: string;
   readonly description: string;
+  /** Its reply may be about the member, so it does not run in a group. */
+  readonly isPersonal?: boolean;
   run(words: string, call: CallContext): Promise<Response>;
 }
 
 const LONGEST_REPLY = 50_000;
+const PERSONAL = 'Send this command in your personal chat: its answer is not for a group.';
 const UNKNOWN = 'There is no command /{name}. /help lists yours.';
 
 export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' | 'skills' | 'settings'>(
@@ -30,13 +33,13 @@ export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' |
             reset: reset === true && plugin.lock.runtime === 'process',
           };
         };
-        commands.push({ name: name.toLowerCase(), description: translated(spec.description), run });
+        commands.push({ name: name.toLowerCase(), description: translated(spec.description), isPersonal: !spec.shareable, run });
       }
       return commands;
     }
 
     /** The first of a name wins, so that no plugin or skill can stand in for /help or /reset. */
-    async function available(call: Pick<CallContext, 'caller' | 'channel'>): Promise<Command[]> {
+    async function available(call: Parameters<Skills['list']>[0]): Promise<Command[]> {
       const rights = await callers.rights(call.caller);
       const ofSkills = (await skills.list(call))
         .filter(({ isUserInvocable }) => isUserInvocable)
@@ -60,6 +63,8 @@ export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' |
           const [, name, words = ''] = /^\/([\p{L}\p{N}_-]+)(?:\s+([^]*))?$/u.exec(text) ?? [];
           if (!name) return undefined;
           const command = (await available(call)).find((candidate) => candidate.name === name.toLowerCase());
+          if (call.session.shared && command?.isPersonal)
+            return { reply: settings.plugin.translate(PERSONAL, call.member.language) };
           return command
             ? command.run(words, call)
             : words
@@ -70,6 +75,7 @@ export default definePlugin<'contributions' | 'policy' | 'callers' | 'secrets' |
       commands: {
         help: async (_words, call) =>
           (await available(call))
+            .filter(({ isPersonal }) => !(isPersonal && call.session.shared))
             .map(({ name, description }) => `/${name}: ${description.split(/(?<=\.)\s|\n/)[0]!.slice(0, 200)}`)
             .join('\n'),
         reset: () => ({ reply: 'The conversation so far is forgotten. It stays in your history.', reset: true }),

@@ -23,9 +23,12 @@ export const inputOf = (stored: JsonObject, sent: JsonObject): JsonObject =>
       .map(([key, value]) => [key, isBound(value) ? sent[key] : value]),
   );
 
+export const ownTools = ({ id, manifest }: PluginInfo): string[] =>
+  Object.keys(manifest.contributes?.tools ?? {}).map((name) => `${id}_${name}`);
+
 /** A sandbox may not start a turn either: it would be putting words in the member's mouth. */
-export function checkActions({ components }: Surface, { id, lock, manifest }: PluginInfo): void {
-  const own = Object.keys(manifest.contributes?.tools ?? {}).map((name) => `${TOOL_PREFIX}${id}_${name}`);
+export function checkActions({ components }: Surface, plugin: PluginInfo): void {
+  const own = ownTools(plugin).map((name) => TOOL_PREFIX + name);
   const triggers = new Set(components.map(({ trigger }) => trigger));
   for (const component of components) {
     const { event, functionCall } = actionOf(component);
@@ -35,7 +38,7 @@ export function checkActions({ components }: Surface, { id, lock, manifest }: Pl
       !(functionCall.call === 'openUrl' && /^https?:\/\//i.test(functionCall.args.url!) && URL.canParse(functionCall.args.url!))
     )
       throw invalid(`${where}/functionCall must be openUrl, with an http or https address.`);
-    if (event && lock.runtime === 'isolate' && !own.includes(event.name) && !triggers.has(component.id))
+    if (event && plugin.lock.runtime === 'isolate' && !own.includes(event.name) && !triggers.has(component.id))
       throw invalid(`${where}/event/name must call one of this sandboxed plugin's own tools.`);
   }
 }

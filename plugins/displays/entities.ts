@@ -7,6 +7,8 @@ export interface DisplayRow {
   session: string;
   /** Otherwise a tool showed it, and the model can neither read nor change it. */
   byModel: boolean;
+  /** The plugin whose own code made it. */
+  plugin: string | null;
   title: string;
   versions: number;
   updatedAt: Date;
@@ -40,6 +42,7 @@ export const DisplayRows = defineEntity<DisplayRow>({
     member: 'uuid',
     session: 'uuid',
     byModel: 'boolean',
+    plugin: 'text',
     title: 'text',
     versions: 'integer',
     updatedAt: 'time',
@@ -58,8 +61,8 @@ export const Links = defineEntity<Link>({
   fields: { id: 'uuid', org: 'uuid', display: 'uuid', version: 'integer', digest: 'text', expiresAt: 'time' },
 });
 
-export const Presses = defineEntity<{ display: string; digest: string; org: string; pressedAt: Date }>({
+export const Presses = defineEntity<{ display: string; digest: string; org: string; pressedAt: Date; isFinal: boolean }>({
   table: 'display_presses',
   key: ['display', 'digest'],
-  fields: { display: 'uuid', digest: 'text', org: 'uuid', pressedAt: 'time' },
+  fields: { display: 'uuid', digest: 'text', org: 'uuid', pressedAt: 'time', isFinal: 'boolean' },
 });

@@ -1,11 +1,11 @@
 import { Problem, canonical, isProblem, notFound } from 'ffai-agent/sdk';
 import type { Caller, Displays, JsonObject, Press, Services } from 'ffai-agent/sdk';
-import { TOOL_PREFIX, eventOf, inputOf } from './actions.ts';
+import { TOOL_PREFIX, eventOf, inputOf, ownTools } from './actions.ts';
 import { Presses, type Version } from './entities.ts';
 import { digestOf } from './links.ts';
 import type { DisplayStore } from './store.ts';
 
-type Used = Pick<Services, 'database' | 'turns' | 'tools' | 'sessions'>;
+type Used = Pick<Services, 'database' | 'turns' | 'tools' | 'sessions' | 'journal' | 'callers'>;
 type Pressed = Awaited<ReturnType<Displays['press']>>;
 
 /** For this long after a press has done its work, the same press is taken for a double one. */
@@ -20,27 +20,30 @@ function messageFor({ title, surface: { components } }: Version, button: string,
   return `[${title}] ${label}${Object.keys(input).length > 0 ? `\n${JSON.stringify(input)}` : ''}`;
 }
 
+/** A final press is remembered for as long as its display, unless it is known to have changed nothing. */
 async function once(
   { database }: Used,
   { org, display }: Version,
   digest: string,
+  isFinal: boolean,
   work: () => Promise<Pressed>,
 ): Promise<Pressed> {
   const presses = database.scoped(org).table(Presses);
-  await presses.delete({ display, pressedAt: { $lt: new Date(Date.now() - DOUBLE_MS) } });
-  await presses.insert({ display, digest, org, pressedAt: new Date() }).catch((error: unknown) => {
+  await presses.delete({ display, isFinal: false, pressedAt: { $lt: new Date(Date.now() - DOUBLE_MS) } });
+  await presses.insert({ display, digest, org, isFinal, pressedAt: new Date() }).catch((error: unknown) => {
     throw isProblem(error) && error.status === 409
-      ? new Problem(409, 'pressed_already', 'This button has just been pressed.')
+      ? new Problem(409, 'pressed_already', 'This button has been pressed already.')
       : error;
   });
   const pressed = await work().catch(async (error: unknown) => {
     if (isProblem(error) && error.status < 500) await presses.delete({ display, digest });
     throw error;
   });
+  const wasRefused = pressed.isError && (pressed.output as { class: string }).class !== 'system';
   // While a request is open the session takes no other call, and after a denial the member may press again at once.
   await (pressed.requestId
     ? presses.delete({ display, digest })
-    : presses.update({ display, digest }, { pressedAt: new Date() }));
+    : presses.update({ display, digest }, { pressedAt: new Date(), isFinal: isFinal && !wasRefused }));
   return pressed;
 }
 
@@ -59,7 +62,7 @@ export async function press(
   used: Used,
   store: DisplayStore,
   caller: Caller,
-  { id, version, channel, component, context }: Press,
+  { id, version, channel, component, context, isOnce = false, follower, sharedFollower }: Press,
   within?: string,
 ): Promise<Pressed> {
   const display = await store.get(caller, id);
@@ -71,16 +74,31 @@ export async function press(
     throw new Problem(400, 'invalid_body', `A button sends at most ${MOST_INPUT_CHARS} characters.`);
   const session = within ?? display.session;
   if (session !== display.session) await checkShownIn(used, caller, session, display.id);
-  const where = { caller, channel, sessionId: session };
-  return once(used, stored, digestOf(canonical({ name: event.name, input })), async () => {
-    if (!event.name.startsWith(TOOL_PREFIX))
-      return {
-        session,
-        turnId: (await used.turns.start({ ...where, text: messageFor(stored, component, event.name, input) })).id,
-      };
-    const result = await used.tools.call({ ...where, name: event.name.slice(TOOL_PREFIX.length), input });
+  const shared = (await used.journal.status(session))?.info.shared;
+  const digest = digestOf(canonical({ name: event.name, input }));
+  if (!event.name.startsWith(TOOL_PREFIX)) {
+    if (shared && !sharedFollower) throw new Problem(409, 'shared_session', 'Press this button in the group chat that shows it.');
+    const text = messageFor(stored, component, event.name, input);
+    const options = { caller, channel, sessionId: session, text, shared, follower: shared ? sharedFollower : follower };
+    return once(used, stored, digest, isOnce, async () => ({ session, turnId: (await used.turns.start(options)).id }));
+  }
+  const [name, rights] = [event.name.slice(TOOL_PREFIX.length), await used.callers.rights(caller)];
+  const tool = rights && (await used.tools.catalog(rights)).find((candidate) => candidate.name === name);
+  const isWrite = tool?.effect === 'write' || tool?.effect === 'destructive';
+  const isConfirmed = tool?.plugin.id === display.plugin && ownTools(tool.plugin).includes(name);
+  return once(used, stored, digest, isWrite && (isConfirmed || isOnce), async () => {
+    // What the member does with their own rights stays out of a group's session.
+    const result = await used.tools.call({
+      caller,
+      channel,
+      sessionId: shared ? undefined : session,
+      name,
+      input,
+      isConfirmed,
+      follower,
+    });
     return result.request
-      ? { session, requestId: result.request.id }
-      : { session, output: result.output, isError: result.isError };
+      ? { session: result.sessionId, requestId: result.request.id }
+      : { session: result.sessionId, output: result.output, isError: result.isError };
   });
 }

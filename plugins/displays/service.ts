@@ -5,7 +5,7 @@ import type { DisplayStore } from './store.ts';
 
 export type Used = Pick<
   Services,
-  'database' | 'contributions' | 'callers' | 'turns' | 'tools' | 'sessions' | 'audit' | 'settings'
+  'database' | 'contributions' | 'callers' | 'turns' | 'tools' | 'sessions' | 'journal' | 'audit' | 'settings'
 >;
 
 /** By the first renderer for the channel that is on for this member. With none, there is only the text. */

@@ -23,14 +23,19 @@ export class DisplayStore {
   }
 
   /** Adds a version, which is the first unless the display exists. */
-  keep({ caller, session }: CallContext, id: string, byModel: boolean, { title, text, surface }: Built): Promise<ShownDisplay> {
+  keep(
+    { caller, session }: CallContext,
+    id: string,
+    author: Pick<DisplayRow, 'byModel' | 'plugin'>,
+    { title, text, surface }: Built,
+  ): Promise<ShownDisplay> {
     const [{ org, member }, now] = [caller, new Date()];
     return this.#database.scoped(org).transaction(async (store) => {
       const rows = store.table(DisplayRows);
-      const own = { id, member, session: session.id, byModel };
+      const own = { id, member, session: session.id, byModel: author.byModel };
       const version = ((await rows.findOne(own))?.versions ?? 0) + 1;
       const latest = { title, versions: version, updatedAt: now };
-      await (version === 1 ? rows.insert({ ...own, org, ...latest }) : rows.update(own, latest));
+      await (version === 1 ? rows.insert({ ...own, ...author, org, ...latest }) : rows.update(own, latest));
       await store.table(Versions).insert({ display: id, version, org, title, text, surface, createdAt: now });
       return { id, version, title, text };
     });

@@ -1,11 +1,15 @@
 import { Problem, isProblem, notFound, readOn, type Caller, type FileBlock, type Files, type Services } from 'ffai-agent/sdk';
 import { readContent } from './formats.ts';
-import { MOST_A_MESSAGE, NATIVE_LIMITS, NO_LOAD, fitsRequest, plus, tooLarge } from './limits.ts';
+import { MB, MOST_A_MESSAGE, MOST_FILE_MB, NATIVE_LIMITS, NO_LOAD, fitsRequest, plus, tooLarge } from './limits.ts';
 import { readPage, type Redact } from './pages.ts';
 import type { FileStore, StoredFile } from './store.ts';
 
+function checkCount({ length }: readonly unknown[]): void {
+  if (length > MOST_A_MESSAGE) throw new Problem(400, 'too_many_files', `A message can have ${MOST_A_MESSAGE} files.`);
+}
+
 function checkIds(ids: readonly string[]): void {
-  if (ids.length > MOST_A_MESSAGE) throw new Problem(400, 'too_many_files', `A message can have ${MOST_A_MESSAGE} files.`);
+  checkCount(ids);
   if (ids.some((id) => /[:/]/.test(id)))
     throw new Problem(400, 'remote_file', 'A URL is never fetched. Upload the file with POST /api/files, and give its id.');
 }
@@ -13,7 +17,7 @@ function checkIds(ids: readonly string[]): void {
 export function attacher(
   store: FileStore,
   used: Pick<Services, 'secrets' | 'redaction' | 'extract'>,
-): Pick<Files, 'attach' | 'give'> {
+): Pick<Files, 'add' | 'attach' | 'give'> {
   async function blockOf(file: StoredFile, redact: Redact): Promise<FileBlock> {
     const { id, name, type, size, pages, native } = file;
     const block: FileBlock = { type: 'file', id, name, mediaType: type, size, ...(native && { native: native.capability }) };
@@ -30,6 +34,15 @@ export function attacher(
     const redact = used.redaction.within(caller.org, await used.secrets.of(caller.org));
     return Promise.all(files.map((file) => blockOf(file, redact)));
   }
+
+  const add: Files['add'] = async (caller, files) => {
+    checkCount(files);
+    if (files.some(({ bytes }) => bytes.length > MOST_FILE_MB * MB)) throw tooLarge(`A file can have ${MOST_FILE_MB} MB.`);
+    const ids: string[] = [];
+    for (const { name, bytes } of files)
+      ids.push(await store.add(caller, name, bytes, await readContent(used.extract, name, bytes)));
+    return ids;
+  };
 
   const attach: Files['attach'] = async (caller, sessionId, given, send) => {
     checkIds(given);
@@ -58,5 +71,5 @@ export function attacher(
     return { id: block!.id, name, mediaType: block!.mediaType, size: bytes.length };
   };
 
-  return { attach, give };
+  return { add, attach, give };
 }

@@ -2,6 +2,7 @@ import { Problem } from 'ffai-agent/sdk';
 
 export const MB = 1024 * 1024;
 export const MOST_A_MESSAGE = 10;
+export const MOST_FILE_MB = 25;
 export const MOST_STORED_MB = 1024;
 export const MOST_STORED_FILES = 5000;
 

@@ -36,8 +36,11 @@ export default definePlugin<'turns' | 'settings'>(({ turns, settings }) => {
           input,
           `${said(call, 'Approve this plan, and leave plan mode:')}\n\n${input.plan}`,
         ),
-      change: (input: { mode: PermissionMode }, call) =>
-        change(
+      change(input: { mode: PermissionMode }, call) {
+        // So that the speaker is not asked to confirm what would be refused.
+        if (call.session.shared && (input.mode === 'accept_edits' || input.mode === 'bypass'))
+          throw new Problem(403, 'mode_not_allowed', 'In a group chat, each change is confirmed.');
+        return change(
           call,
           { permissionMode: input.mode },
           'modes_change',
@@ -46,7 +49,8 @@ export default definePlugin<'turns' | 'settings'>(({ turns, settings }) => {
             '{mode}',
             said(call, NAMES[input.mode]),
           ),
-        ),
+        );
+      },
     },
   };
 });

@@ -6,14 +6,22 @@ import { skillRoutes } from './routes.ts';
 /** Past this the prompt lists only names. */
 const MOST_DESCRIBED_CHARS = 30_000;
 
+const forEveryone = memoise((skills: readonly Held[]) =>
+  skills.filter(({ source, requires }) => source !== 'member' && requires.permissions.length === 0),
+);
+
+/** A group reads whatever its model does, so it gets none that is the speaker's own or needs their permissions. */
+const usableIn = (session: { shared?: boolean } | undefined, skills: readonly Held[]): readonly Held[] =>
+  session?.shared ? forEveryone(skills) : skills;
+
 export default definePlugin<keyof Used>((used) => {
   const { callers, orgs, turns, redaction } = used;
   const library = new Library(used);
   let watcher: FSWatcher | undefined;
 
-  const list = async ({ caller, channel }: Parameters<Skills['list']>[0]): Promise<readonly Held[]> => {
+  const list = async ({ caller, channel, session }: Parameters<Skills['list']>[0]): Promise<readonly Held[]> => {
     const rights = await callers.rights(caller);
-    return rights ? library.of(rights, channel) : [];
+    return rights ? usableIn(session, await library.of(rights, channel)) : [];
   };
 
   const sectionOf = memoise((skills: readonly Held[]): string => {
@@ -41,7 +49,7 @@ export default definePlugin<keyof Used>((used) => {
         },
       },
     },
-    promptSections: { list: async (rights, channel) => sectionOf(await library.of(rights, channel)) },
+    promptSections: { list: async (rights, channel, session) => sectionOf(usableIn(session, await library.of(rights, channel))) },
     tools: {
       async load({ name, file }: { name: string; file?: string }, call) {
         // A skill that only a member can start still has files for the model to read once they have.

@@ -3,6 +3,8 @@ import type { ToolCall } from '../call.ts';
 import type { Caller } from '../identity.ts';
 
 export interface Files {
+  /** Stores the files of one message as uploads of the member's, and gives their ids for `attach`. It refuses what an upload would. */
+  add(caller: Caller, files: readonly { name: string; bytes: Buffer }[]): Promise<string[]>;
   /**
    * Ties these uploads of the member's to a session, and gives their blocks to `send`, which stores the message.
    * If `send` refuses with a `Problem`, they are as they were before.

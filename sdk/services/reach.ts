@@ -52,8 +52,8 @@ export interface Skill {
 }
 
 export interface Skills {
-  /** Those that this member has, and whose requirements are met. */
-  list(call: Pick<CallContext, 'caller' | 'channel'>): Promise<readonly Skill[]>;
+  /** Those that this member has, and whose requirements are met. In a shared session, only those that anyone may read. */
+  list(call: Pick<CallContext, 'caller' | 'channel'> & Partial<Pick<CallContext, 'session'>>): Promise<readonly Skill[]>;
   /** One that a member cannot have replaced: the organisation's, a plugin's or a bundled one. */
   shared(org: string, name: string): Promise<Skill | undefined>;
 }

@@ -1,0 +1,95 @@
+// Requests and results as cards.
+import { isObject, type AuditEvent, type ChatCard, type OpenRequest } from 'ffai-agent/sdk';
+import type { OpenCard } from './entities.ts';
+import type { Used } from './place.ts';
+import { pageUrl, type Translate } from './words.ts';
+
+const MOST = { text: 8000, facts: 12, value: 600, label: 200 };
+
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value ?? null));
+
+/** It says so when it is not the whole, so that nobody takes a part for all that they allow. */
+export function contentOf(text: string, fields: unknown, cutNote: string): Pick<ChatCard, 'text' | 'facts'> {
+  const entries = isObject(fields) ? Object.entries(fields) : [];
+  let isCut = entries.length > MOST.facts;
+  const cut = (whole: string, most: number): string =>
+    whole.length <= most ? whole : ((isCut = true), `${whole.slice(0, most).toWellFormed()}…`);
+  const shown = cut(text, MOST.text);
+  const facts = entries
+    .slice(0, MOST.facts)
+    .map(([label, value]) => ({ label: cut(label, MOST.label), value: textOf(value) }))
+
+    .map(({ label, value }) => ({ label, value: cut(value, MOST.value) }));
+  return { text: [shown, isCut && cutNote].filter(Boolean).join('\n\n') || undefined, facts };
+}
+
+export const resultCard = (output: unknown, isError: boolean, t: Translate): ChatCard => ({
+  id: 'result',
+  title: t(isError ? 'What you asked for in the group failed' : 'The result of what you asked for in the group'),
+  ...(isError
+    ? contentOf(textOf((output as { message?: string }).message), {}, '')
+    : contentOf(isObject(output) ? '' : textOf(output), output, t('This is only a part.'))),
+});
+
+export function cardOf(used: Used, { id, ask }: OpenRequest, t: Translate): ChatCard {
+  const decline = { id: 'deny', label: t('Decline') };
+  const cutNote = t('This is only a part. Read all of it in your inbox on the web before you answer.');
+  if (ask.kind === 'connect')
+    return {
+      id,
+      title: t('Connect {title}', { title: ask.title }),
+      text: t('This needs your own account there. I go on once you have connected it.'),
+      buttons: [{ id: 'open', label: t('Connect'), style: 'primary', url: pageUrl(used, 'settings/connections') }, decline],
+    };
+  if (ask.kind === 'question')
+    return {
+      id,
+      title: t('A question for you'),
+      ...contentOf(ask.question, {}, cutNote),
+      choices: ask.options.length > 0 ? ask.options.map((label, index) => ({ label, value: String(index) })) : undefined,
+      input: { label: t(ask.options.length > 0 ? 'Or write your own answer' : 'Your answer') },
+      buttons: [{ id: 'answer', label: t('Answer'), style: 'primary' }, decline],
+    };
+  const text = [ask.preview || t('Run {tool}', { tool: ask.name }), ask.reason].filter(Boolean).join('\n\n');
+  const content = contentOf(
+    text,
+    Object.fromEntries(Object.entries(ask.input).filter(([, value]) => !isTold(text, value))),
+    cutNote,
+  );
+  const whole = content.text?.endsWith(cutNote) ? [{ id: 'open', label: t('Open the inbox'), url: pageUrl(used, 'inbox') }] : [];
+  return {
+    id,
+    title: t('Please confirm'),
+    ...content,
+    buttons: [{ id: 'allow', label: t('Allow'), style: 'primary' }, decline, ...whole],
+  };
+}
+
+/** A short value may be in the text by chance. */
+const isTold = (text: string, value: unknown): boolean => typeof value === 'string' && value.length > 20 && text.includes(value);
+
+/** The card without its buttons, or nothing while its request is open. */
+export async function settled(
+  used: Used,
+  { request, org, session, card }: OpenCard,
+  t: Translate,
+): Promise<ChatCard | undefined> {
+  const state = (await used.journal.findRequest(request))?.state;
+  if (state === 'open') return undefined;
+  const events = state === 'answered' ? await used.trail.search(org, { session, type: 'request.answered' }, { limit: 100 }) : [];
+  const { decision = 'text' } =
+    events.map(({ json }) => (JSON.parse(json) as AuditEvent).payload).find((payload) => payload.request === request) ?? {};
+  const outcomes: Record<string, string> = { allow: card.buttons?.[0]?.url ? 'Connected' : 'Allowed', deny: 'Declined' };
+  const outcome = state === 'answered' ? (outcomes[decision as string] ?? 'Answered') : 'Lapsed without an answer';
+  return { id: card.id, title: t(outcome), text: card.text, facts: card.facts };
+}
+
+export const plainOf = ({ title, text, facts = [], buttons = [] }: ChatCard): string =>
+  [
+    title,
+    text,
+    ...facts.map(({ label, value }) => `${label}: ${value}`),
+    ...buttons.map(({ label, url }) => url && `${label}: ${url}`),
+  ]
+    .filter(Boolean)
+    .join('\n\n');

@@ -1,0 +1,90 @@
+// Who somebody in a chat is. Nothing is remembered but the link: rights and the directory are asked each time.
+import { randomUUID } from 'node:crypto';
+import { canonical, type Caller, type Rights, type Store } from 'ffai-agent/sdk';
+import { Links, Tenants, type Link } from './entities.ts';
+import { channelNamed, personOf, tenantOf, type Place, type Used } from './place.ts';
+
+export interface Membership {
+  readonly caller: Caller;
+  readonly rights: Rights;
+  readonly link?: Link;
+}
+
+export type Refusal = 'unbound' | 'stranger' | 'suspended' | 'off';
+
+async function membershipIn(used: Used, org: string, { channel, user }: Place, link?: Link): Promise<Membership | Refusal> {
+  const admit = async (member: string): Promise<Membership | Refusal> => {
+    const caller = { org, member };
+    const rights = await used.callers.rights(caller);
+    if (!rights) return 'suspended';
+    if (!channelNamed(used.contributions, channel).plugin.isOn(rights)) return 'off';
+    return { caller, rights, link: link?.member === member ? link : undefined };
+  };
+  if (link && link.pairedGeneration !== null) {
+    const paired = await admit(link.member);
+    if (typeof paired === 'string' || paired.rights.member.generation === link.pairedGeneration) return paired;
+  }
+  const id = user.externalId;
+  if (!id) return 'stranger';
+  const [known] = await used.directory.members(org, { kind: 'person', externalId: { $in: [id, id.toUpperCase()] } });
+  return known ? admit(known.id) : 'stranger';
+}
+
+/** Those that may use the channel, the one that was picked last first; or why there is none. */
+export async function membershipsOf(used: Used, place: Place, only?: string): Promise<Membership[] | Refusal> {
+  const store = only ? used.database.scoped(only) : used.database.unscoped();
+  const [bound, links] = await Promise.all([
+    store.table(Tenants).find({ channel: place.channel, tenant: tenantOf(place) }),
+    store.table(Links).find({ person: personOf(place) }),
+  ]);
+  if (bound.length === 0) return 'unbound';
+  const found = await Promise.all(
+    bound.map(({ org }) =>
+      membershipIn(
+        used,
+        org,
+        place,
+        links.find((link) => link.org === org),
+      ),
+    ),
+  );
+  const admitted = found.filter((one) => typeof one !== 'string');
+  if (admitted.length === 0) return found.includes('off') ? 'off' : found.includes('suspended') ? 'suspended' : 'stranger';
+  return admitted.sort((a, b) => Number(b.link?.chosenAt ?? 0) - Number(a.link?.chosenAt ?? 0));
+}
+
+/** Nothing unless the person in the chat is still linked to this member, who may still use the channel. */
+export async function linkOf(used: Used, place: Place, { org, member }: Caller): Promise<Link | undefined> {
+  const found = await membershipsOf(used, place, org);
+  return typeof found !== 'string' && found[0]!.caller.member === member ? found[0]!.link : undefined;
+}
+
+/** It replaces any other link of the person in that organisation. */
+export async function addLink(
+  { directory, audit }: Used,
+  store: Store,
+  place: Place,
+  caller: Caller,
+  pairedGeneration: number | null,
+): Promise<Link> {
+  const { channel, user } = place;
+  const [person, tenant, now] = [personOf(place), tenantOf(place), new Date()];
+  const chosenAt = pairedGeneration === null ? null : now;
+  const link = { id: randomUUID(), person, ...caller, channel, tenant, name: user.name ?? null, place, chosenAt };
+  const row = { ...link, pairedGeneration, createdAt: now };
+  await store.table(Links).delete({ person, org: caller.org });
+  await store.table(Links).insert(row);
+  await directory.markJoined(caller, store);
+  const payload = { member: caller.member, channel, tenant, user: user.id, by: chosenAt ? 'code' : 'directory' };
+  await audit.append({ org: caller.org, actor: `member:${caller.member}`, type: 'chat.linked', payload }, store);
+  return row;
+}
+
+/** Keeps where a member can be reached. */
+export async function meet(used: Used, place: Place, { caller, link }: Membership): Promise<void> {
+  const store = used.database.unscoped();
+  if (!link) return void (await store.transaction((transaction) => addLink(used, transaction, place, caller, null)));
+  const isBetter = place.chat.kind === 'personal' ? canonical(place.chat) !== canonical(link.place?.chat ?? {}) : !link.place;
+  const name = place.user.name ?? link.name;
+  if (isBetter || name !== link.name) await store.table(Links).update({ id: link.id }, isBetter ? { name, place } : { name });
+}
