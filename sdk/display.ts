@@ -19,13 +19,21 @@ export interface DisplayButton {
   ask?: Required<DisplayField>;
 }
 
-/** Any of `card`, `chart` and `table`, shown in that order; or else `messages`. */
+/** All of it is plain text. */
+export interface DisplayCard {
+  text?: string;
+  facts?: readonly { label: string; value: string }[];
+  buttons?: readonly DisplayButton[];
+}
+
+/** Any of `card`, `cards`, `chart` and `table`, shown in that order; or else `messages`. */
 export interface Display {
   title: string;
   /** For a channel that cannot draw it. By default it is made from the content. */
   text?: string;
-  /** All of it is plain text. */
-  card?: { text?: string; facts?: readonly { label: string; value: string }[]; buttons?: readonly DisplayButton[] };
+  card?: DisplayCard;
+  /** A list, such as of records that each have their own buttons. */
+  cards?: readonly (DisplayCard & { title: string })[];
   /** Without `rows` it draws the table's. */
   chart?: {
     kind: 'bar' | 'line' | 'area' | 'pie';

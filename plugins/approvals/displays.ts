@@ -4,14 +4,18 @@ import type { ShownRequest } from './approvals.ts';
 
 type Translate = (text: string) => string;
 
+/** A call can show eight displays, and a page has up to 50 requests. */
+const CARDS_A_LIST = 8;
+const MOST_SINGLE_CARDS = 3;
+
 const STATUS = { draft: 'Draft', pending: 'Pending', approved: 'Approved', rejected: 'Rejected' };
 
 const amountOf = ({ amount, currency }: ShownRequest): string | null => amount && `${amount} ${currency}`;
 
-export const mayDecide = ({ status, requester }: ShownRequest, member: Member): boolean =>
+const mayDecide = ({ status, requester }: ShownRequest, member: Member): boolean =>
   status === 'pending' && requester.id !== member.id && holds(member, 'approvals.decide');
 
-export function tableOf(requests: readonly ShownRequest[], t: Translate): Display {
+function tableOf(requests: readonly ShownRequest[], t: Translate): Display {
   const labels = { number: 'No.', title: 'Title', status: 'Status', amount: 'Amount', requester: 'Requester' };
   const rows = requests.map((request) => ({
     number: request.number,
@@ -26,7 +30,7 @@ export function tableOf(requests: readonly ShownRequest[], t: Translate): Displa
   };
 }
 
-/** A button only asks: its call meets the same permissions, rules and confirmation as the model's would. */
+/** A press is the member's confirmation. Its call meets the same permissions and rules as the model's would. */
 export function cardOf(request: ShownRequest, member: Member, t: Translate): Display {
   const { number, title, details, status, requester, decider, comment } = request;
   const input = { number };
@@ -52,4 +56,17 @@ export function cardOf(request: ShownRequest, member: Member, t: Translate): Dis
       buttons,
     },
   };
+}
+
+/** The table, and a card for each request that the member can decide. */
+export function listOf(requests: readonly ShownRequest[], member: Member, t: Translate): Display[] {
+  if (requests.length === 0) return [];
+  const singles = requests.filter((request) => mayDecide(request, member)).map((request) => cardOf(request, member, t));
+  if (singles.length <= MOST_SINGLE_CARDS) return [tableOf(requests, t), ...singles];
+  const cards = singles.map(({ title, card }) => ({ title, ...card }));
+  const lists = Array.from({ length: Math.ceil(cards.length / CARDS_A_LIST) }, (_, n) => ({
+    title: t('Waiting for your decision'),
+    cards: cards.slice(n * CARDS_A_LIST, (n + 1) * CARDS_A_LIST),
+  }));
+  return [tableOf(requests, t), ...lists];
 }

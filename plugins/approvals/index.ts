@@ -2,10 +2,8 @@
 import { definePlugin, numberIn, askerOfCall, askerOfRequest, idempotencyKeyOf } from 'ffai-agent/sdk';
 import type { RouteRequest, ToolCall } from 'ffai-agent/sdk';
 import { Approvals, type NewRequest, type RequestSearch, type ShownRequest, type Used } from './approvals.ts';
-import { cardOf, mayDecide, tableOf } from './displays.ts';
+import { cardOf, listOf } from './displays.ts';
 import { addSamples } from './samples.ts';
-
-const MOST_CARDS = 3;
 
 interface Decision {
   number: number;
@@ -34,9 +32,7 @@ export default definePlugin<keyof Used | 'settings'>((used) => {
     tools: {
       async search(input: RequestSearch, call) {
         const page = await approvals.search(askerOfCall(call), input);
-        if (page.items.length > 0) call.show(tableOf(page.items, wordsOf(call)));
-        const waiting = input.status === 'pending' ? page.items.filter((request) => mayDecide(request, call.member)) : [];
-        for (const request of waiting.slice(0, MOST_CARDS)) shown(call, request);
+        for (const display of listOf(page.items, call.member, wordsOf(call))) call.show(display);
         return page;
       },
       get: async ({ number }: { number: number }, call) => shown(call, await approvals.get(askerOfCall(call), number)),

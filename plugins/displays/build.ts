@@ -20,8 +20,9 @@ export function build(given: unknown, author: PluginInfo, before?: Surface): Bui
   const problem = validatorFor(SCHEMA)(given);
   if (problem) throw invalid(problem);
   const display = given as Display;
-  const { title, text, messages, card, chart, table } = display;
-  if (!messages === !(card ?? chart ?? table)) throw invalid('/ must have either messages, or any of card, chart and table.');
+  const { title, text, messages, card, cards, chart, table } = display;
+  if (!messages === !(card ?? cards ?? chart ?? table))
+    throw invalid('/ must have either messages, or any of card, chart and table.');
   const surface = messages ? applyMessages(messages, before) : applyMessages(messagesOf(surfaceOf(display), 'parts'));
   checkActions(surface, author);
   const drawn = layOut(surface);

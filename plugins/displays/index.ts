@@ -12,6 +12,7 @@ export default definePlugin<keyof Used>((used) => {
   const displays = serviceFor(used, store);
   return {
     services: { displays },
+    chatDisplays: { displays },
     tools: toolsFor(store, used.settings.plugin),
     routes: routesFor(used, store, displays),
     renderers: { web: ({ id, surface }) => messagesOf(surface, id) },

@@ -1,14 +1,15 @@
-// The short forms, `card`, `chart` and `table`, as A2UI components.
-import type { Display, DisplayButton, JsonObject, Surface } from 'ffai-agent/sdk';
+// The short forms, `card`, `cards`, `chart` and `table`, as A2UI components.
+import type { Display, DisplayButton, DisplayCard, JsonObject, Surface } from 'ffai-agent/sdk';
 import { TOOL_PREFIX } from './actions.ts';
 import { invalid } from './limits.ts';
 
 /** A Text is read as Markdown. An opening bracket is left alone, since an escaped one would begin a formula. */
 const plain = (text: string): string => text.replace(/[!-')-/:-@\\-`{-~]/g, '\\$&');
 
-export function surfaceOf({ title, card, chart, table }: Display): Surface {
+export function surfaceOf({ title, card = {}, cards = [], chart, table }: Display): Surface {
   const components: Surface['components'] = [];
   const data: JsonObject = {};
+  let buttons = 0;
 
   function add(component: string, properties: JsonObject, id = `${component}${components.length}`.toLowerCase()): string {
     components.push({ id, component, ...properties });
@@ -20,7 +21,8 @@ export function surfaceOf({ title, card, chart, table }: Display): Surface {
     return { path: `/${name}` };
   }
 
-  function button({ label, primary, tool, input = {}, ask }: DisplayButton, index: number): string {
+  function button({ label, primary, tool, input = {}, ask }: DisplayButton): string {
+    const index = buttons++;
     // A2UI has no literal for an object or for null.
     const context = Object.fromEntries(
       Object.entries(input).map(([key, value]) => [key, typeof value === 'object' ? bind(value) : value]),
@@ -34,7 +36,7 @@ export function surfaceOf({ title, card, chart, table }: Display): Surface {
       add('TextField', { label: ask.label, value, variant: 'longText' }),
       add('Button', { child, variant: 'primary', action, checks }, `button${index}`),
     ];
-    const trigger = add('Button', { child, variant, action: { event: { name: label } } });
+    const trigger = add('Button', { child, variant, action: { event: { name: label } } }, `opener${index}`);
     return add('Modal', { trigger, content: add('Column', { children }), accessibility: { label } });
   }
 
@@ -44,10 +46,17 @@ export function surfaceOf({ title, card, chart, table }: Display): Surface {
       weight: 1,
     });
 
-  const children: string[] = [];
-  if (card?.text) children.push(add('Text', { text: plain(card.text) }));
-  if (card?.facts?.length) children.push(add('Row', { children: card.facts.map(fact), align: 'start' }));
-  if (card?.buttons?.length) children.push(add('Row', { children: card.buttons.map(button) }));
+  const partsOf = (one: DisplayCard): string[] => [
+    ...(one.text ? [add('Text', { text: plain(one.text) })] : []),
+    ...(one.facts?.length ? [add('Row', { children: one.facts.map(fact), align: 'start' })] : []),
+    ...(one.buttons?.length ? [add('Row', { children: one.buttons.map(button) })] : []),
+  ];
+
+  const children = partsOf(card);
+  for (const one of cards) {
+    const parts = [add('Text', { text: plain(one.title), variant: 'h4' }), ...partsOf(one)];
+    children.push(add('Card', { child: add('Column', { children: parts }) }));
+  }
   const rows = table && bind(table.rows, 'rows');
   if (chart) {
     if (!chart.rows && !rows) throw invalid('/chart/rows is required where there is no table.');

@@ -28,7 +28,7 @@ export default definePlugin<'database' | 'extract' | 'journal' | 'secrets' | 're
     jobs: { expire: () => store.expire() },
     tools: {
       async read({ file: id, page = 1, ...part }: { file: string } & Partial<PagePlace>, { caller, session }) {
-        const file = await store.find(caller, id);
+        const file = await store.find({ ...caller, shared: session.shared }, id);
         if (!file || !(await isWithin(id, session.id)))
           throw new Problem(404, 'not_found', 'This conversation has no such file.');
         if (page > file.pages)

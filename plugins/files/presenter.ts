@@ -1,6 +1,6 @@
 // Chooses which files of a prompt go to the model as they are.
 import { buffer } from 'node:stream/consumers';
-import type { Block, Caller, FileBlock, Message, Points, Services } from 'ffai-agent/sdk';
+import type { Block, FileBlock, Message, Points, Services, SessionInfo } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import type { Native } from './content.ts';
 import { MB, NO_LOAD, fitsRequest, plus } from './limits.ts';
@@ -24,8 +24,8 @@ export function presenter(store: FileStore, used: Pick<Services, 'secrets' | 're
   const presented = new LRUCache<Message, { key: string; message: Message }>({ max: 2000, maxSize: 128 * MB, ...KEPT });
 
   /** Nothing for a file that is gone, or whose text holds a secret: bytes cannot be redacted. */
-  async function nativeOf(owner: Caller, id: string, secrets: Secrets): Promise<Native | undefined> {
-    const key = `${owner.member}/${id}`;
+  async function nativeOf(owner: SessionInfo, id: string, secrets: Secrets): Promise<Native | undefined> {
+    const key = `${owner.shared ? owner.org : owner.member}/${id}`;
     const known = natives.get(key);
     if (known?.secrets === secrets) return known.native;
     const file = await store.find(owner, id);

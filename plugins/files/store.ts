@@ -84,10 +84,11 @@ export class FileStore {
     }
   }
 
-  async find({ org, member }: Caller, id: string): Promise<StoredFile | undefined> {
+  /** A shared session's files are those of all its speakers. Whoever says `shared` must know that the session has this one. */
+  async find({ org, member, shared = false }: Caller & { shared?: boolean }, id: string): Promise<StoredFile | undefined> {
     if (!isUuid(id)) return undefined;
-    const sql = 'select id, name, type, size, pages, native from files where id = $1 and org = $2 and member = $3';
-    return (await this.#query<StoredFile>(sql, id, org, member))[0];
+    const sql = 'select id, name, type, size, pages, native from files where id = $1 and org = $2 and (member = $3 or $4)';
+    return (await this.#query<StoredFile>(sql, id, org, member, shared))[0];
   }
 
   /** It throws if the file is deleted meanwhile, so that a part never passes for the whole. */

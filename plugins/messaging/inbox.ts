@@ -31,13 +31,14 @@ const HELP = [
   '/link: Get a code that links this chat account to a member.',
 ];
 
-/** Once a minute at most, whatever they send. */
+/** Once a minute at most, and once more for /link. */
 async function turnAway(used: Used, { key, body }: Entry<Incoming>, why: Refusal): Promise<Step> {
   const { place } = body;
   const t = wordsIn(used, place.user.language);
-  if (body.caller || !(await isAllowed(used, `told ${isGroup(place)} ${personOf(place)}`, 1, 60))) return {};
+  const wantsCode = body.kind === 'message' && commandIn(body.text) === 'link';
+  if (body.caller || !(await isAllowed(used, `told ${isGroup(place)} ${wantsCode} ${personOf(place)}`, 1, 60))) return {};
   if (isGroup(place)) return { rows: await say(used, { place }, key, [t(NOT_IN_GROUP)]) };
-  const mayPair = why === 'stranger' || (why !== 'unbound' && body.kind === 'message' && commandIn(body.text) === 'link');
+  const mayPair = why === 'stranger' || (why !== 'unbound' && wantsCode);
   const lines = [t(EXPLANATIONS[why], { tenant: place.chat.tenant }), ...(mayPair ? [await invitation(used, place, t)] : [])];
   return { rows: await say(used, { place }, key, [lines.join(' ')]) };
 }

@@ -8,7 +8,7 @@ import { MOST } from './limits.ts';
 import { say, type Item, type OpenStream, type Outgoing } from './outgoing.ts';
 import type { Pace } from './pace.ts';
 import { linkOf } from './people.ts';
-import { channelNamed, personOf, type Used } from './place.ts';
+import { channelNamed, displaysFor, personOf, type Used } from './place.ts';
 import type { Entry, Step } from './queue.ts';
 import { pageUrl, wordsFor } from './words.ts';
 
@@ -114,10 +114,12 @@ class Delivery {
 
   /** Nothing if it has been deleted. */
   #render(which: Extract<Item, { display: object }>['display']): Promise<RenderedDisplay | undefined> {
-    return this.#used.displays.render(this.#caller, { ...which, channel: this.#to.place.channel }).catch((error: unknown) => {
-      if (!isProblem(error) || error.status !== 404) throw error;
-      return undefined;
-    });
+    return displaysFor(this.#used, this.#caller)
+      .then((displays) => displays.render(this.#caller, { ...which, channel: this.#to.place.channel }))
+      .catch((error: unknown) => {
+        if (!isProblem(error) || error.status !== 404) throw error;
+        return undefined;
+      });
   }
 
   async #textOf({ id, text }: RenderedDisplay): Promise<string> {

@@ -20,14 +20,12 @@ async function membershipIn(used: Used, org: string, { channel, user }: Place, l
     if (!channelNamed(used.contributions, channel).plugin.isOn(rights)) return 'off';
     return { caller, rights, link: link?.member === member ? link : undefined };
   };
-  if (link && link.pairedGeneration !== null) {
-    const paired = await admit(link.member);
-    if (typeof paired === 'string' || paired.rights.member.generation === link.pairedGeneration) return paired;
-  }
+  const paired = link && link.pairedGeneration !== null ? await admit(link.member) : undefined;
+  if (typeof paired === 'object' && paired.rights.member.generation === link!.pairedGeneration) return paired;
+  if (paired === 'off') return paired;
   const id = user.externalId;
-  if (!id) return 'stranger';
-  const [known] = await used.directory.members(org, { kind: 'person', externalId: { $in: [id, id.toUpperCase()] } });
-  return known ? admit(known.id) : 'stranger';
+  const [known] = id ? await used.directory.members(org, { kind: 'person', externalId: { $in: [id, id.toUpperCase()] } }) : [];
+  return known ? admit(known.id) : paired === 'suspended' ? paired : 'stranger';
 }
 
 /** Those that may use the channel, the one that was picked last first; or why there is none. */

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { Problem } from 'ffai-agent/sdk';
-import type { Caller, Chat, ChatUser, Contribution, Contributions, Services } from 'ffai-agent/sdk';
+import { Problem, notFound } from 'ffai-agent/sdk';
+import type { Caller, Chat, ChatUser, Contribution, Contributions, Displays, Services } from 'ffai-agent/sdk';
 
 export type Used = Pick<
   Services,
@@ -15,7 +15,6 @@ export type Used = Pick<
   | 'journal'
   | 'sessions'
   | 'trail'
-  | 'displays'
   | 'files'
   | 'notify'
   | 'http'
@@ -56,4 +55,11 @@ export function channelNamed(contributions: Contributions, id: string | undefine
   const entry = contributions.list('chatChannels').find(({ plugin }) => plugin.id === id);
   if (!entry) throw new Problem(404, 'not_found', `The plugin ${JSON.stringify(id)} has no entry under chatChannels.`);
   return entry;
+}
+
+export async function displaysFor({ contributions, callers }: Used, caller: Caller): Promise<Displays> {
+  const rights = await callers.rights(caller);
+  const entry = rights && contributions.list('chatDisplays').find(({ plugin }) => plugin.isOn(rights));
+  if (!entry) throw notFound('display');
+  return entry.load();
 }

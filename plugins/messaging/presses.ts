@@ -4,7 +4,7 @@ import { Cards } from './entities.ts';
 import { followerFor, type Incoming } from './incoming.ts';
 import { say } from './outgoing.ts';
 import type { Membership } from './people.ts';
-import { personOf, privately, type Place, type Used } from './place.ts';
+import { displaysFor, personOf, privately, type Place, type Used } from './place.ts';
 import type { Entry, Step } from './queue.ts';
 import type { Translate } from './words.ts';
 
@@ -31,10 +31,13 @@ export async function pressCard(
   const { caller } = all.find((one) => one.caller.member === open?.member) ?? {};
   if (!open || !caller) throw new Problem(404, 'not_found', NOT_OPEN);
   const [answer, sessionId] = [answerOf(open.card, press), open.session];
-  await used.turns.answer({ caller, sessionId, requestId: open.request, answer, idempotencyKey: key }).catch((error: unknown) => {
-    // Answered or lapsed meanwhile, which the card is about to say.
-    if (!isProblem(error) || !['request_answered', 'request_lapsed'].includes(error.code)) throw error;
-  });
+  await used.turns
+    .answer({ caller, sessionId, requestId: open.request, answer, idempotencyKey: key })
+    .catch(async (error: unknown) => {
+      // If it has been answered or has lapsed meanwhile, the card is about to say so.
+      if (!isProblem(error) || error.status !== 409) throw error;
+      if (error.code !== 'request_lapsed' && (await used.journal.findRequest(open.request))?.state === 'open') throw error;
+    });
   return { rows: await say(used, { place: open.place, caller }, `pressed ${key}`, [{ settle: sessionId }]) };
 }
 
@@ -53,7 +56,8 @@ export async function pressDisplay(
   const [follower, privateFollower] = [place, privately(place)].map((where) => followerFor({ place: where }));
   for (const { caller } of all) {
     try {
-      await used.displays.press(caller, {
+      const displays = await displaysFor(used, caller);
+      await displays.press(caller, {
         ...press,
         channel: place.channel,
         isOnce: true,
@@ -64,6 +68,9 @@ export async function pressDisplay(
     } catch (error) {
       if (!isProblem(error)) throw error;
       if (error.status < 500) await entry.save(body);
+      if (error.code === 'pressed_already') throw new Problem(409, error.code, 'This button has been pressed already.');
+      if (error.code === 'request_open')
+        throw new Problem(409, error.code, 'An earlier card waits for an answer. Press this again after that.');
       if (error.status !== 404) throw error;
     }
   }

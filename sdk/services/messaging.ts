@@ -1,5 +1,5 @@
 // What a chat channel supplies, and what it gets from `messaging`. A plugin has one channel, which goes by the plugin's id.
-import type { Press, RenderedDisplay } from '../display.ts';
+import type { Displays, Press, RenderedDisplay } from '../display.ts';
 import type { JsonObject } from '../json.ts';
 import type { Destination } from './unattended.ts';
 
@@ -144,4 +144,6 @@ export interface Messaging extends Destination {
 export interface MessagingPoints {
   /** `title` is the platform's name, and `tenant` says what the operator enters to bind one, such as "Tenant ID". */
   chatChannels: { spec: { title: string; tenant: string }; handler: ChatChannel };
+  /** A point and not a service, since chats also work on a server that has no displays. */
+  chatDisplays: { spec: { description: string }; handler: Displays };
 }

@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { Pace } from '../../dist/plugins/messaging/pace.js';
 import { codeIn, startPlatform } from '../support/chat.js';
 import { calls, useLab } from '../support/lab.js';
 import { fixture } from '../support/process.js';
 import { gate, refused, resultsIn, sessionOf, until } from '../support/turns.js';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+
+const file = (name, base64) => ({ name, source: { base64 } });
 
 describe('Messaging', () => {
   const usage = {
@@ -107,7 +110,8 @@ describe('Messaging', () => {
       platform.refuse = (call) => call.method === 'update' && ++refusals && {};
       lab.model.script(streamed(() => refusals > 0));
       await me.say('Count.');
-      assert.partialDeepStrictEqual(await me.next(), { method: 'send', text: 'One, two.' });
+      const whole = await me.next();
+      assert.deepEqual([whole.method, whole.text], ['send', 'One, two.']);
 
       platform.refuse = (call) => call.method === 'update' && { isStopped: true };
       const held = hold('two.');
@@ -116,12 +120,11 @@ describe('Messaging', () => {
       assert.equal(await me.ask('And now?'), 'After.');
     });
 
-    it('takes files and images, and says why it cannot take one', async () => {
-      const file = (name, base64) => ({ name, source: { base64 } });
+    it('takes a file, and says why it cannot take one', async () => {
       lab.model.script('Read.');
-      await me.say('', me, { files: [file('plan.txt', btoa('Ship in May')), file('dot.png', PIXEL)] });
+      await me.say('', me, { files: [file('plan.txt', btoa('Ship in May'))] });
       assert.equal((await me.next()).text, 'Read.');
-      assert.match(prompts(), /Ship in May.*dot\.png/);
+      assert.match(prompts(), /Ship in May/);
       await me.say('And this?', me, { files: [file('tool.exe', btoa('MZ\0\0\0\x01'))] });
       assert.doesNotMatch((await me.next()).text, /went wrong/);
       assert.equal(lab.model.requests.length, 1);
@@ -142,8 +145,7 @@ describe('Messaging', () => {
       assert.equal((await api('GET', '/api/test-chat')).lastFailure.message, 'The platform refused.');
     });
 
-    it("keeps within the channel's rate", async () => {
-      const { Pace } = await import('../../dist/plugins/messaging/pace.js');
+    it("keeps within the channel's rate", () => {
       const [pace, channel] = [new Pace(), { rates: { chat: [{ count: 2, seconds: 600 }], tenant: [{ count: 3, seconds: 600 }] } }];
       const isLetThrough = (id, isOptional) => pace.take('chat', channel, { tenant, id }, isOptional) === 0;
       assert.deepEqual(
@@ -215,9 +217,9 @@ describe('Messaging', () => {
       await person.say('First.');
       await held.reached;
       await person.say('Private words.');
-      const kept = () => lab.sql("select from chat_queue where body like '%Private words%'");
+      const kept = () => lab.sql("select from chat_queue where body like '%Private words%' and member is not null");
       assert.equal((await kept()).length, 1);
-      await lab.admin('DELETE', `/members/${colleague.caller.member}`);
+      await lab.admin('POST', '/erasures', { member: colleague.caller.member });
       assert.deepEqual([await kept(), await lab.sql('select from chat_links where member = $1', [colleague.caller.member])], [[], []]);
     });
   });
@@ -283,33 +285,31 @@ describe('Messaging', () => {
       const requester = await lab.colleague();
       await lab.admin('PUT', '/plugins/approvals', { enabled: true });
       for (const title of ['A', 'B', 'C', 'D', 'E']) {
-        const { number } = await lab.as(requester)('POST', '/approvals', { title });
-        await lab.as(requester)('POST', `/approvals/${number}/submit`);
+        const { number } = await requester.client.request('POST', '/api/approvals', { title });
+        await requester.client.request('POST', `/api/approvals/${number}/submit`);
       }
       lab.model.script(calls(['approvals_search', { status: 'pending' }]), 'Five wait.');
       const { of } = await lab.session.say();
       const displays = of('display').map(({ id, version }) => ({ id, version }));
       await me.ask('/new');
       await api('PUT', '/api/test-chat', { id: 'n', title: 'Approvals', text: 'Five wait.', session: lab.session.id, displays });
-      const sent = [];
-      while (sent.length < 7) sent.push(await me.next());
-      const cards = sent.filter(({ display }) => display?.content.includes('button0'));
-      assert.equal(cards.length, 5);
+      const [, , list] = [await me.next(), await me.next(), await me.next()];
+      assert.equal(list.display.content.length, 10);
 
       const other = await known(await lab.colleague('admin'));
-      await other.tap(cards[1], 'button0');
+      await other.tap(list, 'button2');
       assert.match((await other.next()).text, /Nothing was done/);
-      await me.tap(cards[0], 'button0');
+      await me.tap(list, 'button8');
       assert.match((await me.next()).display.text, /Approved/);
       await lab.sql("update display_presses set pressed_at = now() - interval '1 day'");
-      await me.tap(cards[0], 'button0');
+      await me.tap(list, 'button8');
       assert.equal((await me.next()).text, 'This button has been pressed already.');
-      assert.equal((await lab.admin('GET', '/approvals?status=approved')).items.length, 1);
+      assert.equal((await api('GET', '/api/approvals?status=approved')).items.length, 1);
     });
 
     it("asks first where the model wrote the button or it calls another plugin, and brings a button's turn back", async () => {
       const card = (...buttons) => ({ title: 'Card', card: { buttons } });
-      lab.tools.read = (_input, call) => call.show(card({ label: 'Look', tool: 'notebook_save', input: { title: 'a', text: 'b' } }));
+      lab.tools.read = (_input, call) => call.show(card({ label: 'Look', tool: 'notebook_save', input: { text: 'Note' } }));
       lab.model.script(calls('read', ['displays_render', card({ label: 'Look', tool: 'lab_write' }, { label: 'More' })]), 'Here.', 'More.');
       await me.ask('Show.');
       const shown = [await me.next(), await me.next()];
@@ -331,8 +331,8 @@ describe('Messaging', () => {
 
     it("puts nothing of the speaker's own before the group's model or in its replies", async () => {
       await change(lab.member, { name: 'First speaker', timeZone: 'Asia/Kathmandu' });
-      await api('POST', '/api/memories', { name: 'diet', kind: 'user', description: 'PRIVATE memory', text: 'PRIVATE body' });
-      await api('PUT', '/api/skills/mine', { text: '---\nname: mine\ndescription: PRIVATE skill\n---\nPRIVATE steps' });
+      await api('PUT', '/api/me/memories/diet', { kind: 'user', description: 'PRIVATE memory', body: 'PRIVATE body' });
+      await api('POST', '/api/me/skills', new Blob(['---\nname: mine\ndescription: PRIVATE skill\n---\nPRIVATE steps']));
       lab.model.script('Hello.');
       await me.ask('PRIVATE words');
       assert.match(prompts(), /PRIVATE memory.*PRIVATE skill|PRIVATE skill.*PRIVATE memory/);
@@ -376,6 +376,17 @@ describe('Messaging', () => {
       const inGroup = platform.calls.filter(({ chat }) => chat === group.chat.id);
       assert.doesNotMatch(JSON.stringify(inGroup), /PRIVATE|ARGUMENT/);
       assert.doesNotMatch(prompts(), /PRIVATE/);
+    });
+
+    it("shows one speaker's image and file in another's turn", async () => {
+      await lab.admin('PUT', '/profiles/scripted', { models: { model: { can: { vision: true } } } });
+      const blocks = ({ messages }) => messages.flatMap(({ content }) => content).filter(({ type }) => type === 'file');
+      lab.model.script('Seen.', (request) => calls(['files_read', { file: blocks(request)[1].id }]), 'Read.');
+      await me.say('Look.', group, { files: [file('dot.png', PIXEL), file('plan.txt', btoa('Ship in May'))] });
+      assert.equal((await group.next()).text, 'Seen.');
+      await colleague.ask('And the plan?', group);
+      const last = lab.model.requests.at(-1);
+      assert.deepEqual([blocks(last)[0].data.length > 0, resultsIn(last.messages)[0].text], [true, 'Ship in May']);
     });
 
     it("keeps a button's call out of the group, and its turn in it", async () => {
