@@ -54,7 +54,6 @@ export function setupRoutes(
 
     async package({ org, principal, query: { name = 'FFAI Agent' }, response }) {
       if (!bot) throw new Problem(409, 'not_set_up', faultIn(settings.env)!);
-      if (!isPublic(http.url)) throw new Problem(409, 'not_set_up', 'Teams needs FFAI_PUBLIC_URL to be a public HTTPS address.');
       const language = principal?.kind === 'member' ? principal.member.language : 'en';
       const commands = contributions
         .list('commands')

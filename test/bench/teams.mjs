@@ -56,7 +56,8 @@ try {
     return performance.now() - started;
   }
   /** At a steady rate, whether or not the earlier ones have been answered. */
-  const steadily = (count, send) => Promise.all(Array.from({ length: count }, (_, n) => sleep((n * 1000) / A_SECOND).then(() => send(n))));
+  const steadily = (count, send) =>
+    Promise.all(Array.from({ length: count }, (_, n) => sleep((n * 1000) / A_SECOND).then(() => send(n))));
 
   const first = await acknowledged(others[0], 'Hello');
   await steadily(TURNS, (n) => acknowledged(busy[n], 'Please hold'));
@@ -71,7 +72,10 @@ try {
   const at = (share) => times[Math.ceil(times.length * share) - 1];
   row('What', 'Figure');
   row('---', '---');
-  row(`Acknowledged, ${times.length} activities at ${A_SECOND} a second, ${running} turns streaming`, `p50 ${at(0.5).toFixed(0)} ms, p99 ${at(0.99).toFixed(0)} ms, worst ${at(1).toFixed(0)} ms`);
+  row(
+    `Acknowledged, ${times.length} activities at ${A_SECOND} a second, ${running} turns streaming`,
+    `p50 ${at(0.5).toFixed(0)} ms, p99 ${at(0.99).toFixed(0)} ms, worst ${at(1).toFixed(0)} ms`,
+  );
   row('The first activity, which loads the SDK', `${first.toFixed(0)} ms`);
   row("The server's CPU and memory", `${(usedMs / SECONDS / 10).toFixed(0)}% of a core, ${memory.toFixed(0)} MB`);
   row('Replies delivered, and requests that Teams would refuse', `${answered()}, ${microsoft.refused.length}`);
@@ -82,6 +86,6 @@ try {
   await server?.kill('SIGTERM');
   microsoft.stop();
   model.close().closeAllConnections();
-  await postgres.stop();
+  postgres.stop();
   rmSync(home, { recursive: true, force: true });
 }

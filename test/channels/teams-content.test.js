@@ -16,12 +16,41 @@ import { actionsIn, partsOf, wordsIn } from '../support/microsoft.js';
 import { corpus, describeWith } from '../support/needs.js';
 
 const SEEDED = { seed: 20270102, numRuns: 400 };
-const textFrom = (pieces, maxLength) => fc.array(fc.constantFrom(...pieces), { maxLength, size: 'max' }).map((list) => list.join(''));
+const textFrom = (pieces, maxLength) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength, size: 'max' }).map((list) => list.join(''));
 const wordsOn = (content) => wordsIn({ attachments: [{ content }] });
 
 describe('a reply to Teams', () => {
   const hostile = textFrom(
-    ['![a](http://h/i)', '![a]', '[a]: http://h/i', '!', '[a](http://h/i)', '<img src=x>', '<', 'img src=x>', '<at>A</at>', '<!--', '```', '~~~', '````', '`', '~', '\n', '\n', '\n', '\r', '\0', '  ', '\t', '> ', '- ', '\\', 'js', '😀'],
+    [
+      '![a](http://h/i)',
+      '![a]',
+      '[a]: http://h/i',
+      '!',
+      '[a](http://h/i)',
+      '<img src=x>',
+      '<',
+      'img src=x>',
+      '<at>A</at>',
+      '<!--',
+      '```',
+      '~~~',
+      '````',
+      '`',
+      '~',
+      '\n',
+      '\n',
+      '\n',
+      '\r',
+      '\0',
+      '  ',
+      '\t',
+      '> ',
+      '- ',
+      '\\',
+      'js',
+      '😀',
+    ],
     30,
   );
 
@@ -46,7 +75,10 @@ describe('a reply to Teams', () => {
         let before = '';
         for (let length = 0; length <= reply.length; length++) {
           const now = settledMarkdown(reply.slice(0, length));
-          assert.ok(now.startsWith(before) && safeMarkdown(reply.slice(0, length)).startsWith(now), JSON.stringify([before, now]));
+          assert.ok(
+            now.startsWith(before) && safeMarkdown(reply.slice(0, length)).startsWith(now),
+            JSON.stringify([before, now]),
+          );
           before = now;
         }
       }),
@@ -57,9 +89,17 @@ describe('a reply to Teams', () => {
 
   it('is split without loss into parts that fit, each with whole characters and closed fences', () => {
     const prose = textFrom(['word', 'word ', '. ', '\n', '\n\n', '😀', '👩‍👩‍👧', '中文。', 'x'.repeat(90), '😀'.repeat(70)], 25);
-    const block = fc.oneof(prose, prose.map((code) => `\`\`\`js\n${code}\n\`\`\``));
+    const block = fc.oneof(
+      prose,
+      prose.map((code) => `\`\`\`js\n${code}\n\`\`\``),
+    );
     const content = (markdown) => markdown.replace(/^```(js)?$/gm, '').replace(/\s/g, '');
-    const codeIn = (markdown) => content(linesOf(markdown).flatMap(({ kind, text }) => (kind === 'code' ? text : [])).join(''));
+    const codeIn = (markdown) =>
+      content(
+        linesOf(markdown)
+          .flatMap(({ kind, text }) => (kind === 'code' ? text : []))
+          .join(''),
+      );
     fc.assert(
       fc.property(fc.array(block, { maxLength: 8 }), fc.integer({ min: 150, max: 400 }), (blocks, most) => {
         const reply = blocks.join('\n\n');
@@ -115,7 +155,10 @@ describe('a display in Teams', () => {
       { id: 'send', component: 'Button', child: 'label', action: { event: { name: 'send', context: { greeting } } } },
       text('label', 'Send'),
     ];
-    assert.equal(actionsIn(cardFor({ title: 'Letter', messages: messagesOf(components, { name: '' }) }))[0].type, 'Action.OpenUrl');
+    assert.equal(
+      actionsIn(cardFor({ title: 'Letter', messages: messagesOf(components, { name: '' }) }))[0].type,
+      'Action.OpenUrl',
+    );
   });
 
   it('takes no press that is not in the form of its own buttons', () => {
@@ -134,12 +177,19 @@ describe('an activity from Teams', () => {
     from: { id: '29:a' },
     recipient: bot,
     conversation: { id: '19:g', conversationType: 'groupChat', tenantId: 'T' },
-    entities: [bot, { id: '29:b', name: 'Finance $&' }].map((mentioned) => ({ type: 'mention', mentioned, text: `<at>${mentioned.name}</at>` })),
+    entities: [bot, { id: '29:b', name: 'Finance $&' }].map((mentioned) => ({
+      type: 'mention',
+      mentioned,
+      text: `<at>${mentioned.name}</at>`,
+    })),
     ...more,
   });
 
   it("loses the bot's mention, and keeps other people's", () => {
-    assert.equal(inboundOf(activity({ text: '<at>Agent</at> ask <at>Finance $&</at> if a < b' })).text, 'ask @Finance $& if a < b');
+    assert.equal(
+      inboundOf(activity({ text: '<at>Agent</at> ask <at>Finance $&</at> if a < b' })).text,
+      'ask @Finance $& if a < b',
+    );
   });
 
   it('is read from its HTML, with links, lists, code and emoji', () => {
@@ -190,7 +240,10 @@ describeWith('the corpus', 'Teams, against recordings and the official schema', 
       ],
     );
     const { chat, user } = seen['channel-mention'];
-    assert.deepEqual([chat.id.split(';')[1], chat.tenant, user.externalId], ['messageid=1771290107407', 'a1b2c3d4-e5f6-7890-abcd-ef1234567890', '00000000-1111-2222-3333-444444444444']);
+    assert.deepEqual(
+      [chat.id.split(';')[1], chat.tenant, user.externalId],
+      ['messageid=1771290107407', 'a1b2c3d4-e5f6-7890-abcd-ef1234567890', '00000000-1111-2222-3333-444444444444'],
+    );
     const { data } = actionsIn(samples().question)[0];
     const { press } = inboundOf({ ...read('activities/card-submit'), value: { ...data, choice: '1. North' } });
     assert.deepEqual([press.button, press.choice], ['answer', '1. North']);
@@ -203,7 +256,8 @@ describeWith('the corpus', 'Teams, against recordings and the official schema', 
     delete schema.id;
     const isValid = ajv.compile(schema);
     const cards = [...Object.entries(samples()), ...streams().map(([title, messages]) => [title, cardFor({ title, messages })])];
-    for (const [name, card] of cards) assert.ok(isValid(JSON.parse(JSON.stringify(card))), `${name}: ${ajv.errorsText(isValid.errors).slice(0, 500)}`);
+    for (const [name, card] of cards)
+      assert.ok(isValid(JSON.parse(JSON.stringify(card))), `${name}: ${ajv.errorsText(isValid.errors).slice(0, 500)}`);
     assert.equal(isValid({ ...cards[0][1], body: [{ type: 'TextBlock' }] }), false);
   });
 });

@@ -47,7 +47,13 @@ describe('Teams', () => {
       'no service URL': await sign({ serviceurl: undefined }),
     };
     for (const [name, token] of Object.entries(tokens)) assert.equal((await deliver(activity, token)).status, 401, name);
-    for (const body of [{ ...activity, serviceUrl: `${microsoft.serviceUrl}other/` }, { ...activity, serviceUrl: undefined }, { ...activity, serviceUrl: 5 }, '{', '[]'])
+    for (const body of [
+      { ...activity, serviceUrl: `${microsoft.serviceUrl}other/` },
+      { ...activity, serviceUrl: undefined },
+      { ...activity, serviceUrl: 5 },
+      '{',
+      '[]',
+    ])
       assert.equal((await deliver(body)).status, 401);
     const before = microsoft.requests.length;
     for (let n = 0; n < 10; n++) assert.equal((await deliver(activity, await sign({}, { kid: `key-${n}` }))).status, 401);
@@ -59,7 +65,10 @@ describe('Teams', () => {
   it('answers in a personal chat, once for an activity that is delivered again, and the web can go on from there', async () => {
     const [activity, held] = [me.message('Which orders are open?'), gate()];
     lab.model.script(() => held.then(() => 'Two. ![chart](http://127.0.0.1/chart.png)'), 'The second.', 'From the web.');
-    assert.deepEqual((await Promise.all([activity, activity].map((again) => microsoft.deliver(again)))).map(({ status }) => status), [200, 200]);
+    assert.deepEqual(
+      (await Promise.all([activity, activity].map((again) => microsoft.deliver(again)))).map(({ status }) => status),
+      [200, 200],
+    );
     await until(() => me.chat.typing > 0);
     await me.say('Which is larger?');
     held.open();
@@ -93,8 +102,14 @@ describe('Teams', () => {
     );
     await me.say('Write.');
     await shown(me.chat, /4 word/);
-    assert.deepEqual(me.chat.updates.map(({ text }) => text), ['First', 'First and second.']);
-    assert.deepEqual(me.chat.messages.map(({ wasStreamed }) => wasStreamed), [true, undefined, undefined].slice(0, me.chat.messages.length));
+    assert.deepEqual(
+      me.chat.updates.map(({ text }) => text),
+      ['First', 'First and second.'],
+    );
+    assert.deepEqual(
+      me.chat.messages.map(({ wasStreamed }) => wasStreamed),
+      [true, undefined, undefined].slice(0, me.chat.messages.length),
+    );
     assert.equal(said(me.chat).join('\n\n'), `First and second.\n\n${rest}`);
   });
 
@@ -141,7 +156,9 @@ describe('Teams', () => {
   });
 
   it('gives the model attached files and pasted images', async () => {
-    const image = await sharp({ create: { width: 8, height: 8, channels: 3, background: 'red' } }).png().toBuffer();
+    const image = await sharp({ create: { width: 8, height: 8, channels: 3, background: 'red' } })
+      .png()
+      .toBuffer();
     const downloadUrl = microsoft.keep(Buffer.alloc(0), { location: microsoft.keep(Buffer.from('The rate is 4.5%.')) }, 302);
     lab.model.script('Read.');
     await me.say('', {
@@ -165,16 +182,28 @@ describe('Teams', () => {
     }))
       await me.say('Look.', { attachments: [{ contentType: 'image/*', name, contentUrl }] });
     await until(() => me.chat.messages.length === 3).finally(elsewhere.stop);
-    assert.match(said(me.chat).join('\n'), /"direct" is not kept by.*\n.*"redirected" is not kept by.*\n.*"large" is larger than 25 MB/);
+    assert.match(
+      said(me.chat).join('\n'),
+      /"direct" is not kept by.*\n.*"redirected" is not kept by.*\n.*"large" is larger than 25 MB/,
+    );
     assert.deepEqual([elsewhere.requests, lab.model.requests], [[], []]);
   });
 
   it('answers in a group or a thread when mentioned, each with a session of its own', async () => {
-    const [group, thread, other] = [microsoft.group(tenant), microsoft.thread(tenant, 'sales'), microsoft.thread(tenant, 'sales')];
+    const [group, thread, other] = [
+      microsoft.group(tenant),
+      microsoft.thread(tenant, 'sales'),
+      microsoft.thread(tenant, 'sales'),
+    ];
     const colleague = await lab.inTeams(await lab.colleague(), tenant);
     lab.model.script('One.', 'Two.', 'Three.', 'Four.');
     await me.say('Among ourselves.', {}, group);
-    for (const [who, chat, text, reply] of [[me, group, 'Alpha', /One/], [me, thread, 'Beta', /Two/], [colleague, thread, 'Gamma', /Three/], [me, other, 'Delta', /Four/]]) {
+    for (const [who, chat, text, reply] of [
+      [me, group, 'Alpha', /One/],
+      [me, thread, 'Beta', /Two/],
+      [colleague, thread, 'Gamma', /Three/],
+      [me, other, 'Delta', /Four/],
+    ]) {
       await who.mention(chat, text);
       await shown(chat, reply);
     }
@@ -193,7 +222,10 @@ describe('Teams', () => {
     await shown(colleague.chat, /Nothing was done/);
     assert.deepEqual(lab.ran, []);
     const presses = await Promise.all([me.press(card, 'Allow'), me.press(card, 'Allow')]);
-    assert.deepEqual(presses.map(({ body }) => body.statusCode), [200, 200]);
+    assert.deepEqual(
+      presses.map(({ body }) => body.statusCode),
+      [200, 200],
+    );
     await shown(group, /Written/);
     const outcome = await shown(me.chat, /^Allowed/);
     assert.deepEqual([outcome.id, actionsIn(cardIn(outcome))], [card.id, []]);
@@ -230,7 +262,9 @@ describe('Teams', () => {
     lab.model.script().otherwise = (request) => {
       if (!JSON.stringify(request.messages).includes('Remember that')) inGroup.push(JSON.stringify(request));
       const results = request.messages.at(-1).content.filter(({ type }) => type === 'tool_result');
-      return results.length > 0 ? `Found ${JSON.stringify(results)}` : calls(['memory_read', { name: 'diet' }], 'approvals_search');
+      return results.length > 0
+        ? `Found ${JSON.stringify(results)}`
+        : calls(['memory_read', { name: 'diet' }], 'approvals_search');
     };
     await me.mention(group, 'What do you know about me?');
     await shown(group, /Found/);
@@ -239,17 +273,60 @@ describe('Teams', () => {
     assert.doesNotMatch(inGroup.join() + JSON.stringify(group), /walnuts|Ergonomic/);
   });
 
+  it('sends the pending approvals every weekday at nine, on cards that approve them', async () => {
+    await lab.switchOn('approvals');
+    const { client } = await lab.colleague();
+    const { number } = await client.request('POST', '/api/approvals', { title: 'Monitor', amount: '180.10', currency: 'EUR' });
+    await client.request('POST', `/api/approvals/${number}/submit`);
+    const schedule = { when: '0 9 * * 1-5', timeZone: 'Europe/Berlin', prompt: 'List my pending approvals.', to: ['teams'] };
+    lab.model.script(
+      calls(['cron_schedule', schedule]),
+      'Scheduled.',
+      calls(['approvals_search', { status: 'pending' }]),
+      'One is waiting.',
+    );
+    await me.say('Every weekday at nine, send me my pending approvals in Teams.');
+    await me.press(await shown(me.chat, /List my pending approvals/), 'Allow');
+    await shown(me.chat, /Scheduled/);
+
+    const [{ id }] = await lab.member.client.all('/api/schedules');
+    await lab.member.client.request('POST', `/api/schedules/${id}/runs`);
+    await shown(me.chat, /One is waiting/);
+    await me.press(await shown(me.chat, /^#1 Monitor[^]*Approve/), 'Approve');
+    await me.press(await shown(me.chat, /^Please confirm/), 'Allow');
+    await shown(me.chat, /^#1 Monitor[^]*Approved/);
+    assert.equal((await client.request('GET', `/api/approvals/${number}`)).status, 'approved');
+  });
+
   describeWith('the corpus', 'with recorded activities', () => {
     it('answers the mentions and the personal message, greets a team, and lets the rest pass', async () => {
-      const names = ['conversation-update', 'installation-update', 'message-reaction', 'card-submit', 'channel-mention-question', 'channel-reply-no-mention', 'personal-message'];
+      const names = [
+        'conversation-update',
+        'installation-update',
+        'message-reaction',
+        'card-submit',
+        'channel-mention-question',
+        'channel-reply-no-mention',
+        'personal-message',
+      ];
       const recorded = names.map((name) => JSON.parse(readFileSync(join(corpus, `teams/activities/${name}.json`), 'utf8')));
       await lab.bind(recorded[0].conversation.tenantId);
       await lab.identify(lab.member, recorded[0].from.aadObjectId);
       lab.model.script().otherwise = ({ messages }) => `You said ${messages[0].content[0].text}`;
-      const chats = recorded.map(({ conversation: { id, conversationType, tenantId } }) => microsoft.chatOf(id, conversationType, tenantId));
-      for (const activity of recorded) assert.equal((await microsoft.deliver({ ...activity, serviceUrl: microsoft.serviceUrl })).status, 200);
-      await Promise.all([shown(chats[1], /Mention me/), shown(chats[4], /AI What is love\?$/), shown(chats[6], /^You said Hey$/)]);
-      assert.deepEqual([...new Set(chats)].map(({ messages }) => messages.length), [1, 0, 1, 1]);
+      const chats = recorded.map(({ conversation: { id, conversationType, tenantId } }) =>
+        microsoft.chatOf(id, conversationType, tenantId),
+      );
+      for (const activity of recorded)
+        assert.equal((await microsoft.deliver({ ...activity, serviceUrl: microsoft.serviceUrl })).status, 200);
+      await Promise.all([
+        shown(chats[1], /Mention me/),
+        shown(chats[4], /AI What is love\?$/),
+        shown(chats[6], /^You said Hey$/),
+      ]);
+      assert.deepEqual(
+        [...new Set(chats)].map(({ messages }) => messages.length),
+        [1, 0, 1, 1],
+      );
     });
   });
 });

@@ -17,7 +17,9 @@ export function useTeams(more) {
 
   lab.switchOn = (id) => lab.admin('PUT', `/plugins/${id}`, { enabled: true });
   lab.bind = (tenant = randomUUID()) =>
-    lab.server.operator.request('POST', '/api/chat-tenants', { channel: 'teams', tenant, org: lab.member.caller.org }).then(() => tenant);
+    lab.server.operator
+      .request('POST', '/api/chat-tenants', { channel: 'teams', tenant, org: lab.member.caller.org })
+      .then(() => tenant);
   /** Gives a member an Entra object id, as single sign-on would. */
   lab.identify = async ({ caller }, externalId) =>
     (await lab.server.service('directory')).edit(caller.org, { actor: 'operator' }, async (editor) =>

@@ -49,6 +49,7 @@ export async function startMicrosoft() {
 
   const microsoft = {
     appId,
+    secret,
     /** Each request as `METHOD PATH`. */
     requests: [],
     refused: [],
@@ -122,7 +123,7 @@ export async function startMicrosoft() {
     if (
       form.grant_type !== 'client_credentials' ||
       form.client_id !== appId ||
-      form.client_secret !== secret ||
+      form.client_secret !== microsoft.secret ||
       form.scope !== `${ISSUER}/.default`
     )
       return { status: 401, body: { error: 'invalid_client', error_description: 'AADSTS7000215: The secret is not valid.' } };

@@ -14,7 +14,7 @@ export function Package({ isReady }: { isReady: boolean }): ReactNode {
       <Button type="primary" icon={<DownloadOutlined aria-hidden />} href={href} disabled={!href}>
         {t('Download the app package')}
       </Button>
-      {!isReady && <span className="muted small">{t('It needs steps 1 and 2.')}</span>}
+      {!isReady && <span className="muted small">{t('It needs step 1.')}</span>}
     </div>
   );
 }

@@ -118,7 +118,7 @@ function Steps({
         }
         done={t('Teams last called on {time}.', { time: lastReceivedAt && formatTime(lastReceivedAt) })}
       >
-        <Package isReady={!botFault && isPublic} />
+        <Package isReady={!botFault} />
       </Step>
       <Step
         title={t('6. Match your members')}
