@@ -4,17 +4,18 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startPlatform } from '../support/chat.js';
 import { calling, says, startEndpoint } from '../support/endpoint.js';
+import { describeWith } from '../support/needs.js';
 import { envOf, ffai, fixture, serve } from '../support/process.js';
-import { STORAGE, newFolder } from '../support/storage.js';
+import { STORAGE, newFolder, sql } from '../support/storage.js';
 import { until } from '../support/turns.js';
 
-describe('Messaging after kill -9', () => {
+describeWith('PostgreSQL', 'Messaging after kill -9', () => {
   let endpoint, platform, server;
   after(async () => [await server?.kill(), endpoint?.stop(), platform?.stop()]);
 
   it('gives every reply that was owed, in order, and repeats no write', async () => {
     [endpoint, platform] = [await startEndpoint(), await startPlatform()];
-    const [env, file, tenant] = [envOf(await STORAGE.embedded(), endpoint.env), join(newFolder(), 'calls'), randomUUID()];
+    const [env, file, tenant] = [envOf(await STORAGE.server(), endpoint.env), join(newFolder(), 'calls'), randomUUID()];
     writeFileSync(file, '');
     for (const name of ['chat', 'journal']) assert.equal((await ffai(env, 'plugin', 'add', fixture(name), '--trust')).err, '');
     server = await serve(env);
@@ -42,6 +43,9 @@ describe('Messaging after kill -9', () => {
     await server.kill();
 
     isAlive = true;
+    // Stands in for the 15 seconds after which a dead replica's turns and jobs are taken over.
+    await sql(env.DATABASE_URL, 'update sessions set lease_until = now() where turn is not null');
+    await sql(env.DATABASE_URL, "update pgboss.job set started_on = now() - interval '1 minute' where state = 'active'");
     await server.start();
     const texts = (person) => person.messages().flatMap(({ text }) => text ?? []);
     await until(() => texts(thinking).length >= 2 && [writing, unsent, fresh].every((person) => texts(person).length > 0));
