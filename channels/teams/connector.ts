@@ -1,8 +1,8 @@
 // The SDK's client for a chat's service URL, with its requests put through the egress guard.
 import { Client, type CloudEnvironment } from '@microsoft/teams.api';
-import { isProblem, textOf, type Chat, type Egress } from 'ffai-agent/sdk';
+import { textOf, type Chat, type Egress } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
-import { MOST_REPLY_BYTES, TIMEOUT_MS, failure, jsonIn, refusal } from './failures.ts';
+import { MOST_REPLY_BYTES, TIMEOUT_MS, jsonIn, refusal, unreached } from './failures.ts';
 import type { Token } from './token.ts';
 
 export type Conversations = Client['conversations'];
@@ -15,9 +15,7 @@ export function connectorFor(cloud: CloudEnvironment, token: Token, egress: Egre
     const headers = { authorization: `Bearer ${await token.get()}`, 'content-type': 'application/json' };
     const response = await egress
       .fetch(url, { method, body, headers, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) })
-      .catch((error: unknown) => {
-        throw isProblem(error) ? failure(error.message, { isFinal: true }) : error;
-      });
+      .catch((error: unknown) => unreached(url, error));
     const reply = jsonIn(await textOf(response, MOST_REPLY_BYTES));
     if (response.status === 401) token.forget();
     if (!response.ok) throw refusal(response.status, response.headers.get('retry-after'), reply);

@@ -1,10 +1,16 @@
 // What Microsoft's refusals mean for the outbox.
-import { isObject, type ChatFailure } from 'ffai-agent/sdk';
+import { isObject, isProblem, messageOf, type ChatFailure } from 'ffai-agent/sdk';
 
 export const TIMEOUT_MS = 15_000;
 export const MOST_REPLY_BYTES = 2 * 1024 * 1024;
 
 export const failure = (message: string, meaning: ChatFailure): Error => Object.assign(new Error(message), meaning);
+
+/** For a request that got no answer. One that the egress guard refused will be refused again. */
+export function unreached(url: string, error: unknown): never {
+  const reason = messageOf((error as Error).cause ?? error);
+  throw failure(`${new URL(url).host} could not be reached: ${reason}`, { isFinal: isProblem(error) });
+}
 
 /** A proxy on the way may answer with a page, and Teams with nothing. */
 export function jsonIn(text: string): Record<string, unknown> {

@@ -12,8 +12,6 @@ export interface Setup extends ChatStatus {
   tokenFault?: string;
   endpoint: string;
   isPublic: boolean;
-  /** Whether `messaging` is on too. */
-  isOn: boolean;
   pilotRoles: readonly string[];
   members: number;
   /** Those with an identity provider's id. */
@@ -45,7 +43,6 @@ export function setupRoutes(
         tokenFault,
         endpoint: `${http.url}/api/channels/teams/messages`,
         isPublic: isPublic(http.url),
-        isOn: contributions.plugins().some((plugin) => plugin.id === 'messaging' && plugin.isOn({ org })),
         pilotRoles: org.plugins.get(settings.plugin.id)?.pilotRoles ?? [],
         members: members.length,
         known: members.filter(({ externalId }) => externalId).length,

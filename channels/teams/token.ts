@@ -3,7 +3,7 @@ import type { CloudEnvironment } from '@microsoft/teams.api';
 import { textOf, type Egress } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import type { Bot } from './bot.ts';
-import { MOST_REPLY_BYTES, TIMEOUT_MS, jsonIn } from './failures.ts';
+import { MOST_REPLY_BYTES, TIMEOUT_MS, jsonIn, unreached } from './failures.ts';
 
 export interface Token {
   get(this: void): Promise<string>;
@@ -16,9 +16,9 @@ export function tokenFor({ id, secret, tenant }: Bot, cloud: CloudEnvironment, e
     // A request that is under way when the token is forgotten still answers those who wait for it.
     ignoreFetchAbort: true,
     async fetchMethod(_key, _stale, { options }) {
-      const response = await egress.fetchAnywhere(
-        `${cloud.loginEndpoint}/${encodeURIComponent(tenant ?? cloud.loginTenant)}/oauth2/v2.0/token`,
-        {
+      const url = `${cloud.loginEndpoint}/${encodeURIComponent(tenant ?? cloud.loginTenant)}/oauth2/v2.0/token`;
+      const response = await egress
+        .fetchAnywhere(url, {
           method: 'POST',
           body: new URLSearchParams({
             grant_type: 'client_credentials',
@@ -28,8 +28,8 @@ export function tokenFor({ id, secret, tenant }: Bot, cloud: CloudEnvironment, e
           }),
           redirect: 'manual',
           signal: AbortSignal.timeout(TIMEOUT_MS),
-        },
-      );
+        })
+        .catch((error: unknown) => unreached(url, error));
       const {
         access_token: token,
         expires_in: seconds,

@@ -138,6 +138,18 @@ describe('a display in Teams', () => {
     assert.equal(wordsOn(card), 'Essay\nAn essay.\nThis is too large to draw here.\nOpen on the web');
   });
 
+  it('falls back to its text where a template would repeat a large value', () => {
+    const components = [
+      { id: 'root', component: 'List', children: { componentId: 'item', path: '/items' } },
+      text('item', { path: '/large' }),
+    ];
+    const data = { items: Array(1500).fill(0), large: { words: 'x'.repeat(1_000_000) } };
+    assert.match(
+      wordsOn(cardFor({ title: 'Many', text: 'Many.', messages: [messagesOf(components, data)[1], ...messagesOf(components)] })),
+      /too large/,
+    );
+  });
+
   it("gives a chart's figures, and each copy of a template its own button", () => {
     const { chart, list } = samples();
     assert.match(wordsOn(chart), /The chart is on the web[^]*Customer 3\n541.5/);

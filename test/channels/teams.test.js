@@ -160,6 +160,7 @@ describe('Teams', () => {
       .png()
       .toBuffer();
     const downloadUrl = microsoft.keep(Buffer.alloc(0), { location: microsoft.keep(Buffer.from('The rate is 4.5%.')) }, 302);
+    await lab.admin('PUT', '/profiles/scripted', { models: { model: { can: { vision: true } } } });
     lab.model.script('Read.');
     await me.say('', {
       attachments: [
@@ -253,15 +254,17 @@ describe('Teams', () => {
     const memory = { name: 'diet', kind: 'user', description: 'Avoids walnuts', body: 'No walnuts.' };
     lab.model.script(calls(['memory_save', memory]), 'Noted.');
     await me.say('Remember that I avoid walnuts.');
-    const first = await until(() => me.chat.messages[0]);
-    if (cardIn(first)) await me.press(first, 'Allow');
+    await me.press(await shown(me.chat, /^Please confirm/), 'Allow');
     await shown(me.chat, /Noted/);
 
     // A model that reads all that it can, and repeats all that it is given.
     const [group, inGroup] = [microsoft.group(tenant), []];
     lab.model.script().otherwise = (request) => {
       if (!JSON.stringify(request.messages).includes('Remember that')) inGroup.push(JSON.stringify(request));
-      const results = request.messages.at(-1).content.filter(({ type }) => type === 'tool_result');
+      const results = request.messages
+        .slice(request.messages.findLastIndex(({ role }) => role === 'assistant') + 1)
+        .flatMap(({ content }) => content)
+        .filter(({ type }) => type === 'tool_result');
       return results.length > 0
         ? `Found ${JSON.stringify(results)}`
         : calls(['memory_read', { name: 'diet' }], 'approvals_search');
@@ -273,7 +276,7 @@ describe('Teams', () => {
     assert.doesNotMatch(inGroup.join() + JSON.stringify(group), /walnuts|Ergonomic/);
   });
 
-  it('sends the pending approvals every weekday at nine, on cards that approve them', async () => {
+  it('sends the pending approvals every weekday at nine, on cards that approve at one tap', async () => {
     await lab.switchOn('approvals');
     const { client } = await lab.colleague();
     const { number } = await client.request('POST', '/api/approvals', { title: 'Monitor', amount: '180.10', currency: 'EUR' });
@@ -293,7 +296,6 @@ describe('Teams', () => {
     await lab.member.client.request('POST', `/api/schedules/${id}/runs`);
     await shown(me.chat, /One is waiting/);
     await me.press(await shown(me.chat, /^#1 Monitor[^]*Approve/), 'Approve');
-    await me.press(await shown(me.chat, /^Please confirm/), 'Allow');
     await shown(me.chat, /^#1 Monitor[^]*Approved/);
     assert.equal((await client.request('GET', `/api/approvals/${number}`)).status, 'approved');
   });

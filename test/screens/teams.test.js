@@ -52,7 +52,7 @@ describeWith('Chromium', 'Teams in the browser', () => {
     await me.say('Hello');
     await shown(me.chat, /Hello/);
     await page.button('Check again').click();
-    await page.shows('Teams last called');
+    await page.shows(/Teams last called on .*\d/);
     assert.deepEqual(await states(), ['Done', 'To do', 'Done', 'Done', 'Done', 'Done']);
     assert.deepEqual(await page.locator('.figure strong').allInnerTexts(), ['1', '1', '1', '1']);
 

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 // A lab whose Teams bot is registered with the stand-in.
 import { randomUUID } from 'node:crypto';
 import { useLab } from './lab.js';
@@ -5,7 +6,9 @@ import { startMicrosoft, wordsIn } from './microsoft.js';
 import { until } from './turns.js';
 
 export const shown = (chat, pattern) =>
-  until(() => chat.messages.find((message) => pattern.test(wordsIn(message))), `a message like ${pattern}`);
+  until(() => chat.messages.find((message) => pattern.test(wordsIn(message)))).catch(() =>
+    assert.fail(`No message is like ${pattern}: ${JSON.stringify(chat.messages.map(wordsIn), null, 1)}`),
+  );
 
 export function useTeams(more) {
   const env = { ...more };

@@ -19,7 +19,7 @@ import {
 import { INPUTS, fieldOf, fillsOf, isComputed, markRequired, type Field } from './inputs.ts';
 import { button } from './presses.ts';
 import { MOST_COLUMNS, tableOf } from './table.ts';
-import { read, scopeOf, wordsOf, type Scope } from './values.ts';
+import { TooMuchRead, read, scopeOf, wordsOf, type Scope } from './values.ts';
 
 type Component = Surface['components'][number];
 type Shown = ShownDisplay & { surface: Surface };
@@ -43,6 +43,12 @@ const MOST_SIDE_BY_SIDE = 3;
 const MOST_FALLBACK_CHARS = 4000;
 
 const isActions = ({ type }: Element): boolean => type === 'ActionSet';
+
+const isCaption = (element?: Element): boolean => (element?.inlines as JsonObject[] | undefined)?.[0]?.size === CAPTION.size;
+
+/** A column that opens with a caption is a fact: a name over its value. */
+const closeToCaption = (element: Element, index: number, [first]: Element[]): Element =>
+  index === 1 && isCaption(first) && element.inlines ? { ...element, spacing: 'none' } : element;
 
 function bodyOf({ id, version, surface }: Shown, { language, url, t }: Reader, mostRows: number): Element[] {
   const byId = new Map(surface.components.map((component) => [component.id, component]));
@@ -149,7 +155,7 @@ function bodyOf({ id, version, surface }: Shown, { language, url, t }: Reader, m
         return rowOf(childrenOf(component, place));
       case 'Column':
       case 'List':
-        return childrenOf(component, place).flat();
+        return childrenOf(component, place).flat().map(closeToCaption);
       case 'Card':
         return [{ type: 'Container', style: 'emphasis', items: draw(component.child as string, place) }];
       case 'Tabs':
@@ -191,9 +197,13 @@ export function displayCard(display: Shown, reader: Reader): Element {
       ...body,
       { ...actionRows([link(reader.t('Open on the web'), reader.url)])[0]!, separator: true },
     ]);
-  for (const mostRows of MOST_ROWS) {
-    const card = framed(bodyOf(display, reader, mostRows));
-    if (fits(card)) return card;
+  try {
+    for (const mostRows of MOST_ROWS) {
+      const card = framed(bodyOf(display, reader, mostRows));
+      if (fits(card)) return card;
+    }
+  } catch (error) {
+    if (!(error instanceof TooMuchRead)) throw error;
   }
   return framed([plain(clip(display.text, MOST_FALLBACK_CHARS)), plain(reader.t('This is too large to draw here.'), CAPTION)]);
 }

@@ -14,6 +14,9 @@ export type Scope = DataContext;
 
 const MOST_CHARS = 2000;
 
+/** A template can bind to the same large value many times over. */
+export class TooMuchRead extends Error {}
+
 export const wordsOf = (value: unknown): string =>
   typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value);
 
@@ -35,6 +38,12 @@ export function scopeOf({ data }: Surface, locale: string): Scope {
   );
   const surface = new SurfaceModel('card', new Catalog('card', [], [...functions, formatString]));
   surface.dataModel.set('/', data ?? {});
+  const get = surface.dataModel.get.bind(surface.dataModel);
+  let left = 4 * wordsOf(data).length + 200_000;
+  surface.dataModel.get = (path): unknown => {
+    if (left < 0 || (left -= wordsOf(get(path)).length) < 0) throw new TooMuchRead();
+    return get(path);
+  };
   return new DataContext(surface, '/');
 }
 

@@ -48,7 +48,6 @@ function Steps({
   tokenFault,
   endpoint,
   isPublic,
-  isOn,
   pilotRoles,
   tenants,
   lastReceivedAt,
@@ -63,7 +62,7 @@ function Steps({
         <Alert
           type="error"
           showIcon
-          title={t('A message could not be sent on {time}', { time: formatTime(lastFailure.at) })}
+          title={t('A message could not be sent on {{time}}', { time: formatTime(lastFailure.at) })}
           description={lastFailure.message}
         />
       )}
@@ -76,7 +75,7 @@ function Steps({
               )
             : tokenFault && t('The operator checks these variables against the app registration. Its secret may have expired.')
         }
-        done={t('Microsoft accepts the credentials of the bot {id}.', { id: botId })}
+        done={t('Microsoft accepts the credentials of the bot {{id}}.', { id: botId })}
       >
         {fault && <Alert type="warning" showIcon title={fault} />}
         {fault && <Code title={t('Environment variables')} text={VARIABLES} />}
@@ -95,16 +94,15 @@ function Steps({
         title={t('3. Bind your tenant')}
         fix={
           tenants.length === 0 &&
-          t('Give the operator your tenant ID, from the overview in the Entra admin centre. They bind it under Chat channels.')
+          t('Give the operator your tenant ID, from the overview in the Entra admin centre. They bind it under Chat tenants.')
         }
-        done={t('Bound to this organisation: {tenants}', { tenants: tenants.join(', ') })}
+        done={t('Bound to this organisation: {{tenants}}', { tenants: tenants.join(', ') })}
       />
       <Step
         title={t('4. Switch it on')}
-        fix={!isOn && t('Teams needs the plugin messaging. Switch it on under Plugins.')}
         done={
           pilotRoles.length > 0
-            ? t('On for these roles only: {roles}', { roles: pilotRoles.join(', ') })
+            ? t('On for these roles only: {{roles}}', { roles: pilotRoles.join(', ') })
             : t('On for every member.')
         }
       />
@@ -116,7 +114,7 @@ function Steps({
             'Upload the package under Manage apps in the Teams admin centre, then write to the bot. If nothing arrives, check the messaging endpoint and the tenant ID.',
           )
         }
-        done={t('Teams last called on {time}.', { time: lastReceivedAt && formatTime(lastReceivedAt) })}
+        done={t('Teams last called on {{time}}.', { time: lastReceivedAt && formatTime(lastReceivedAt) })}
       >
         <Package isReady={!botFault} />
       </Step>
