@@ -108,7 +108,7 @@ describe('Teams', () => {
     );
     assert.deepEqual(
       me.chat.messages.map(({ wasStreamed }) => wasStreamed),
-      [true, undefined, undefined].slice(0, me.chat.messages.length),
+      [true, undefined, undefined],
     );
     assert.equal(said(me.chat).join('\n\n'), `First and second.\n\n${rest}`);
   });
@@ -152,7 +152,27 @@ describe('Teams', () => {
     await me.say('Second.');
     assert.equal((await until(async () => (await lab.member.client.all('/api/notifications'))[0])).text, 'Two.');
     assert.deepEqual(said(me.chat), ['One.']);
-    assert.match((await until(async () => (await lab.admin('GET', '/teams/setup')).lastFailure)).message, /answered 4/);
+    await until(async () => (await lab.admin('GET', '/teams/setup')).lastFailure?.message.includes('answered 403'));
+  });
+
+  it('keeps within the rates when a turn has more to send than Teams takes at once', async () => {
+    const titles = Array.from({ length: 8 }, (_, n) => `Order ${n}`);
+    lab.tools.read = (_input, call) => (titles.forEach((title) => call.show({ title, card: { text: 'Open.' } })), {});
+    lab.model.script(calls('read'), 'Eight.');
+    await me.say('Orders?');
+    await shown(me.chat, /Order 7/);
+    assert.deepEqual(
+      said(me.chat).map((words) => words.split('\n')[0]),
+      ['Eight.', ...titles],
+    );
+  });
+
+  it('sends its token to no service URL that the egress guard refuses, though Microsoft signed it', async () => {
+    const { serviceUrl, requests, stop } = await startMicrosoft('127.0.0.2');
+    lab.model.script('One.');
+    await microsoft.deliver(me.message('Hello', { serviceUrl }), await microsoft.sign({ serviceurl: serviceUrl }));
+    assert.equal((await until(async () => (await lab.member.client.all('/api/notifications'))[0]).finally(stop)).text, 'One.');
+    assert.deepEqual(requests, []);
   });
 
   it('gives the model attached files and pasted images', async () => {

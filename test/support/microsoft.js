@@ -37,7 +37,7 @@ export const wordsIn = (message) =>
     )
     .join('\n');
 
-export async function startMicrosoft() {
+export async function startMicrosoft(host = '127.0.0.1') {
   const [appId, secret, appTenant] = [randomUUID(), randomBytes(20).toString('hex'), randomUUID()];
   const [pair, chats, tokens, files, sentAt] = [await generateKeyPair('RS256'), new Map(), new Set(), new Map(), new Map()];
   const jwk = await exportJWK(pair.publicKey);
@@ -155,9 +155,9 @@ export async function startMicrosoft() {
     response
       .writeHead(status, { 'content-type': 'application/json', ...headers })
       .end(Buffer.isBuffer(body) ? body : JSON.stringify(body));
-  }).listen(0, '127.0.0.1');
+  }).listen(0, host);
   await once(server, 'listening');
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = `http://${host}:${server.address().port}`;
   const [serviceUrl, bot] = [`${url}/amer/`, { id: `28:${appId}`, name: 'Agent' }];
 
   const sign = (claims, { kid = 'teams', key = pair.privateKey, alg = 'RS256' } = {}) =>
@@ -215,7 +215,7 @@ export async function startMicrosoft() {
       FFAI_TEAMS_APP_TENANT: appTenant,
       FFAI_TEAMS_LOGIN_URL: url,
       FFAI_TEAMS_METADATA_URL: `${url}/.well-known/openidconfiguration`,
-      FFAI_EGRESS_ALLOW: '127.0.0.1',
+      FFAI_EGRESS_ALLOW: host,
     },
     sign,
     deliver,
