@@ -108,7 +108,7 @@ describe('Teams', () => {
     );
     assert.deepEqual(
       me.chat.messages.map(({ wasStreamed }) => wasStreamed),
-      [true, undefined, undefined].slice(0, me.chat.messages.length),
+      [true, undefined, undefined],
     );
     assert.equal(said(me.chat).join('\n\n'), `First and second.\n\n${rest}`);
   });
@@ -152,7 +152,27 @@ describe('Teams', () => {
     await me.say('Second.');
     assert.equal((await until(async () => (await lab.member.client.all('/api/notifications'))[0])).text, 'Two.');
     assert.deepEqual(said(me.chat), ['One.']);
-    assert.match((await until(async () => (await lab.admin('GET', '/teams/setup')).lastFailure)).message, /answered 4/);
+    await until(async () => (await lab.admin('GET', '/teams/setup')).lastFailure?.message.includes('answered 403'));
+  });
+
+  it('keeps within the rates when a turn has more to send than Teams takes at once', async () => {
+    const titles = Array.from({ length: 8 }, (_, n) => `Order ${n}`);
+    lab.tools.read = (_input, call) => (titles.forEach((title) => call.show({ title, card: { text: 'Open.' } })), {});
+    lab.model.script(calls('read'), 'Eight.');
+    await me.say('Orders?');
+    await shown(me.chat, /Order 7/);
+    assert.deepEqual(
+      said(me.chat).map((words) => words.split('\n')[0]),
+      ['Eight.', ...titles],
+    );
+  });
+
+  it('sends its token to no service URL that the egress guard refuses, though Microsoft signed it', async () => {
+    const { serviceUrl, requests, stop } = await startMicrosoft('127.0.0.2');
+    lab.model.script('One.');
+    await microsoft.deliver(me.message('Hello', { serviceUrl }), await microsoft.sign({ serviceurl: serviceUrl }));
+    assert.equal((await until(async () => (await lab.member.client.all('/api/notifications'))[0]).finally(stop)).text, 'One.');
+    assert.deepEqual(requests, []);
   });
 
   it('gives the model attached files and pasted images', async () => {
@@ -160,6 +180,7 @@ describe('Teams', () => {
       .png()
       .toBuffer();
     const downloadUrl = microsoft.keep(Buffer.alloc(0), { location: microsoft.keep(Buffer.from('The rate is 4.5%.')) }, 302);
+    await lab.admin('PUT', '/profiles/scripted', { models: { model: { can: { vision: true } } } });
     lab.model.script('Read.');
     await me.say('', {
       attachments: [
@@ -253,15 +274,17 @@ describe('Teams', () => {
     const memory = { name: 'diet', kind: 'user', description: 'Avoids walnuts', body: 'No walnuts.' };
     lab.model.script(calls(['memory_save', memory]), 'Noted.');
     await me.say('Remember that I avoid walnuts.');
-    const first = await until(() => me.chat.messages[0]);
-    if (cardIn(first)) await me.press(first, 'Allow');
+    await me.press(await shown(me.chat, /^Please confirm/), 'Allow');
     await shown(me.chat, /Noted/);
 
     // A model that reads all that it can, and repeats all that it is given.
     const [group, inGroup] = [microsoft.group(tenant), []];
     lab.model.script().otherwise = (request) => {
       if (!JSON.stringify(request.messages).includes('Remember that')) inGroup.push(JSON.stringify(request));
-      const results = request.messages.at(-1).content.filter(({ type }) => type === 'tool_result');
+      const results = request.messages
+        .slice(request.messages.findLastIndex(({ role }) => role === 'assistant') + 1)
+        .flatMap(({ content }) => content)
+        .filter(({ type }) => type === 'tool_result');
       return results.length > 0
         ? `Found ${JSON.stringify(results)}`
         : calls(['memory_read', { name: 'diet' }], 'approvals_search');
@@ -273,7 +296,7 @@ describe('Teams', () => {
     assert.doesNotMatch(inGroup.join() + JSON.stringify(group), /walnuts|Ergonomic/);
   });
 
-  it('sends the pending approvals every weekday at nine, on cards that approve them', async () => {
+  it('sends the pending approvals every weekday at nine, on cards that approve at one tap', async () => {
     await lab.switchOn('approvals');
     const { client } = await lab.colleague();
     const { number } = await client.request('POST', '/api/approvals', { title: 'Monitor', amount: '180.10', currency: 'EUR' });
@@ -293,7 +316,6 @@ describe('Teams', () => {
     await lab.member.client.request('POST', `/api/schedules/${id}/runs`);
     await shown(me.chat, /One is waiting/);
     await me.press(await shown(me.chat, /^#1 Monitor[^]*Approve/), 'Approve');
-    await me.press(await shown(me.chat, /^Please confirm/), 'Allow');
     await shown(me.chat, /^#1 Monitor[^]*Approved/);
     assert.equal((await client.request('GET', `/api/approvals/${number}`)).status, 'approved');
   });
