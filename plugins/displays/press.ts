@@ -36,7 +36,7 @@ async function once(
       : error;
   });
   const pressed = await work().catch(async (error: unknown) => {
-    if (isProblem(error) && error.status < 500) await presses.delete({ display, digest });
+    if (isProblem(error) && (error.status < 500 || error.code === 'unavailable')) await presses.delete({ display, digest });
     throw error;
   });
   const wasRefused = pressed.isError && (pressed.output as { class: string }).class !== 'system';
@@ -74,15 +74,20 @@ export async function press(
     throw new Problem(400, 'invalid_body', `A button sends at most ${MOST_INPUT_CHARS} characters.`);
   const session = within ?? display.session;
   if (session !== display.session) await checkShownIn(used, caller, session, display.id);
-  const shared = (await used.journal.status(session))?.info.shared;
+  const [shared, rights] = [(await used.journal.status(session))?.info.shared, await used.callers.rights(caller)];
   const digest = digestOf(canonical({ name: event.name, input }));
   if (!event.name.startsWith(TOOL_PREFIX)) {
     if (shared && !sharedFollower) throw new Problem(409, 'shared_session', 'Press this button in the group chat that shows it.');
     const text = messageFor(stored, component, event.name, input);
-    const options = { caller, channel, sessionId: session, text, shared, follower: shared ? sharedFollower : follower };
+    const inGroup = shared && {
+      shared,
+      follower: sharedFollower,
+      context: [`That button was pressed by ${JSON.stringify(rights?.member.name)}.`],
+    };
+    const options = { caller, channel, sessionId: session, text, follower, ...inGroup };
     return once(used, stored, digest, isOnce, async () => ({ session, turnId: (await used.turns.start(options)).id }));
   }
-  const [name, rights] = [event.name.slice(TOOL_PREFIX.length), await used.callers.rights(caller)];
+  const name = event.name.slice(TOOL_PREFIX.length);
   const tool = rights && (await used.tools.catalog(rights)).find((candidate) => candidate.name === name);
   const isWrite = tool?.effect === 'write' || tool?.effect === 'destructive';
   const isConfirmed = tool?.plugin.id === display.plugin && ownTools(tool.plugin).includes(name);

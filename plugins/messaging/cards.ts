@@ -31,7 +31,7 @@ export const resultCard = (output: unknown, isError: boolean, t: Translate): Cha
     : contentOf(isObject(output) ? '' : textOf(output), output, t('This is only a part.'))),
 });
 
-export function cardOf(used: Used, { id, ask }: OpenRequest, t: Translate): ChatCard {
+export function cardOf(used: Used, { id, ask }: OpenRequest, isShared: boolean, t: Translate): ChatCard {
   const decline = { id: 'deny', label: t('Decline') };
   const cutNote = t('This is only a part. Read all of it in your inbox on the web before you answer.');
   if (ask.kind === 'connect')
@@ -45,7 +45,7 @@ export function cardOf(used: Used, { id, ask }: OpenRequest, t: Translate): Chat
     return {
       id,
       title: t('A question for you'),
-      ...contentOf(ask.question, {}, cutNote),
+      ...contentOf(isShared ? `${ask.question}\n\n${t('The group may learn your answer.')}` : ask.question, {}, cutNote),
       choices: ask.options.length > 0 ? ask.options.map((label, index) => ({ label, value: String(index) })) : undefined,
       input: { label: t(ask.options.length > 0 ? 'Or write your own answer' : 'Your answer') },
       buttons: [{ id: 'answer', label: t('Answer'), style: 'primary' }, decline],

@@ -6,7 +6,7 @@ import type { About, Incoming, Said } from './incoming.ts';
 import { Live } from './live.ts';
 import { say, type Item } from './outgoing.ts';
 import type { Pace } from './pace.ts';
-import { digestOf, isGroup, privately, type Used } from './place.ts';
+import { digestOf, isGroup, privately, type Place, type Used } from './place.ts';
 import { enqueue, forget, keptBody, laneOf, wake } from './queue.ts';
 import { wordsFor, type Translate } from './words.ts';
 
@@ -62,6 +62,13 @@ async function sequels(
   return rows;
 }
 
+/** A button's call has no model to say how it went. A card that was declined says so itself. */
+function outcomeOf({ displays, files, lastResult }: Made, place: Place, t: Translate): string {
+  if (!lastResult?.isError) return displays.size + files.length === 0 ? t('Done.') : '';
+  const { code, message } = lastResult.output as { code: string; message: string };
+  return code === 'denied_by_member' ? '' : isGroup(place) ? t('That did not work.') : message;
+}
+
 function troubleOf({ result: { subtype, error } }: TurnEnding, t: Translate): string | undefined {
   if (subtype === 'interrupted') return t('I was interrupted. Send a message to go on.');
   return error && subtype !== 'cancelled' ? t('I could not finish: {reason}', { reason: t(error.message) }) : undefined;
@@ -112,13 +119,12 @@ export function followerOf(used: Used, pace: Pace): Follower {
 
       const seen = watched.get(result.turnId);
       const [stream, t] = await Promise.all([seen?.live.end(), wordsFor(used, caller), ...(seen?.storing ?? [])]);
-      const { displays, files, lastResult } = seen ?? (await madeInStorage(used, session));
+      const made = seen ?? (await madeInStorage(used, session));
+      const { displays, files } = made;
       const willResume = result.subtype === 'interrupted' && mayResume === true;
       const trouble = willResume ? undefined : troubleOf(ending, t);
-      let text = seen?.live.isStopped ? '' : result.text;
-      // A button's call has no model to say how it went.
-      if (!text.trim() && result.subtype === 'end_turn' && (lastResult?.isError || displays.size + files.length === 0))
-        text = lastResult?.isError && !isGroup(place) ? (lastResult.output as { message: string }).message : t('Done.');
+      const isSilent = !result.text.trim() && result.subtype === 'end_turn';
+      const text = seen?.live.isStopped ? '' : isSilent ? outcomeOf(made, place, t) : result.text;
 
       const open: (Item | string)[] = [{ text, stream }, ...[...displays].map(([id, version]) => ({ display: { id, version } }))];
       const own: (Item | string)[] = [];

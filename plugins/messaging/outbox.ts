@@ -147,7 +147,8 @@ class Delivery {
     if ((await journal.findRequest(request.id))?.state !== 'open') return;
     const earlier = await cards.findOne(which);
     if (earlier?.message) return;
-    const card = cardOf(this.#used, request, await wordsFor(this.#used, this.#caller));
+    const isShared = (await journal.status(request.sessionId))?.info.shared === true;
+    const card = cardOf(this.#used, request, isShared, await wordsFor(this.#used, this.#caller));
     // First, since it may be pressed before `send` returns.
     if (!earlier)
       await jobs.after(database.unscoped(), async (store) => {

@@ -67,7 +67,7 @@ export async function pressDisplay(
       return {};
     } catch (error) {
       if (!isProblem(error)) throw error;
-      if (error.status < 500) await entry.save(body);
+      if (error.status < 500 || error.code === 'unavailable') await entry.save(body);
       if (error.code === 'pressed_already') throw new Problem(409, error.code, 'This button has been pressed already.');
       if (error.code === 'request_open')
         throw new Problem(409, error.code, 'An earlier card waits for an answer. Press this again after that.');

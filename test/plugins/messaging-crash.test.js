@@ -22,13 +22,17 @@ describeWith('PostgreSQL', 'Messaging after kill -9', () => {
     const { org, id } = await server.addMember({ chat: {}, journal: { file } });
     await server.operator.request('POST', '/api/chat-tenants', { channel: 'chat', tenant, org });
     await server.operator.request('PATCH', `/api/orgs/${org}/members/${id}`, { externalId: 'known' });
-    const [thinking, writing, unsent, fresh] = [1, 2, 3, 4].map(() => platform.person(server.url, tenant, { externalId: 'known' }));
+    const [thinking, writing, unsent, fresh] = [1, 2, 3, 4].map(() =>
+      platform.person(server.url, tenant, { externalId: 'known' }),
+    );
 
     let [isAlive, reached, refusals] = [false, false, 0];
     endpoint.otherwise = ({ messages }) => {
       const said = JSON.stringify(messages.slice(1));
       if (said.includes('Write'))
-        return said.includes('unknown_tool') ? says('It may have been written.') : calling('journal_write', { tag: 'write', hang: true });
+        return said.includes('unknown_tool')
+          ? says('It may have been written.')
+          : calling('journal_write', { tag: 'write', hang: true });
       if (said.includes('Think') && !isAlive) return void (reached = true);
       return says(said.match(/Think|Then|Unsent|Fresh/g).at(-1));
     };
@@ -49,7 +53,12 @@ describeWith('PostgreSQL', 'Messaging after kill -9', () => {
     await server.start();
     const texts = (person) => person.messages().flatMap(({ text }) => text ?? []);
     await until(() => texts(thinking).length >= 2 && [writing, unsent, fresh].every((person) => texts(person).length > 0));
-    assert.deepEqual([thinking, writing, unsent, fresh].map(texts), [['Think', 'Then'], ['It may have been written.'], ['Unsent'], ['Fresh']]);
+    assert.deepEqual([thinking, writing, unsent, fresh].map(texts), [
+      ['Think', 'Then'],
+      ['It may have been written.'],
+      ['Unsent'],
+      ['Fresh'],
+    ]);
     assert.equal(readFileSync(file, 'utf8'), 'write\n');
   });
 });

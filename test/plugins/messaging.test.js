@@ -12,13 +12,25 @@ const file = (name, base64) => ({ name, source: { base64 } });
 
 describe('Messaging', () => {
   const usage = {
-    manifest: { id: 'usage', contributes: { commands: { usage: { description: 'For tests.' } } } },
-    factory: () => ({ commands: { usage: () => 'You have spent $12.' } }),
+    manifest: {
+      id: 'usage',
+      uses: ['files'],
+      contributes: {
+        commands: { usage: { description: 'For tests.' } },
+        connections: { bank: { title: 'Bank', kind: 'apiKey', hosts: ['bank.example.com'] } },
+        tools: { report: { description: 'For tests.', effect: 'read', connection: 'bank', input: { type: 'object' } } },
+      },
+    },
+    factory: ({ files }) => ({
+      commands: { usage: () => 'You have spent $12.' },
+      tools: { report: (_input, call) => files.give(call, 'report.txt', Buffer.from('All is well.')) },
+    }),
   };
   const lab = useLab({ plugins: [fixture('chat'), usage] });
   let platform, tenant, me;
 
-  const bind = ({ caller }) => lab.server.operator.request('POST', '/api/chat-tenants', { channel: 'chat', tenant, org: caller.org });
+  const bind = ({ caller }) =>
+    lab.server.operator.request('POST', '/api/chat-tenants', { channel: 'chat', tenant, org: caller.org });
   const change = ({ caller }, fields) =>
     lab.server.operator.request('PATCH', `/api/orgs/${caller.org}/members/${caller.member}`, fields);
   const stranger = (fields) => platform.person(lab.server.url, tenant, fields);
@@ -89,7 +101,11 @@ describe('Messaging', () => {
       await me.say('Slow.');
       await held.reached;
       await me.say('Next.');
-      await until(async () => (await lab.sql('select from chat_queue where tenant = $1 and polled_until is not null and holder is null', [tenant])).length);
+      await until(
+        async () =>
+          (await lab.sql('select from chat_queue where tenant = $1 and polled_until is not null and holder is null', [tenant]))
+            .length,
+      );
       assert.match(await me.ask('/stop'), /^Stopped\. Your messages/);
       await change(lab.member, { language: 'zh-CN' });
       assert.equal(await me.ask('/new'), '已开始新会话。');
@@ -146,7 +162,10 @@ describe('Messaging', () => {
     });
 
     it("keeps within the channel's rate", () => {
-      const [pace, channel] = [new Pace(), { rates: { chat: [{ count: 2, seconds: 600 }], tenant: [{ count: 3, seconds: 600 }] } }];
+      const [pace, channel] = [
+        new Pace(),
+        { rates: { chat: [{ count: 2, seconds: 600 }], tenant: [{ count: 3, seconds: 600 }] } },
+      ];
       const isLetThrough = (id, isOptional) => pace.take('chat', channel, { tenant, id }, isOptional) === 0;
       assert.deepEqual(
         [['a'], ['a', true], ['a'], ['a'], ['b'], ['c']].map((call) => isLetThrough(...call)),
@@ -160,7 +179,14 @@ describe('Messaging', () => {
       const [nobody, suspended] = [stranger({ language: 'zh-CN' }), await lab.colleague()];
       assert.match(await nobody.ask('Hi'), /我还不认识您/);
       await nobody.say('Hi again');
-      assert.match(await platform.person(lab.server.url, 'elsewhere', me.user).say('Hi').then(me.next).then(({ text }) => text), /`elsewhere`/);
+      assert.match(
+        await platform
+          .person(lab.server.url, 'elsewhere', me.user)
+          .say('Hi')
+          .then(me.next)
+          .then(({ text }) => text),
+        /`elsewhere`/,
+      );
       const gone = await known(suspended);
       await change(suspended, { status: 'suspended' });
       assert.match(await gone.ask('Hi'), /suspended/);
@@ -201,7 +227,10 @@ describe('Messaging', () => {
       await bind(second);
       await change(second, { externalId: me.user.externalId });
       lab.model.script().otherwise = (_request, _sink, { org }) => org.id;
-      for (const [text, { caller }] of [['Where?', second], ['/org', lab.member]]) {
+      for (const [text, { caller }] of [
+        ['Where?', second],
+        ['/org', lab.member],
+      ]) {
         await me.say(text);
         await me.press(await me.next(), 'choose', { choice: caller.org });
         assert.match((await me.next()).card.title, /You now work in/);
@@ -217,10 +246,13 @@ describe('Messaging', () => {
       await person.say('First.');
       await held.reached;
       await person.say('Private words.');
-      const kept = () => lab.sql("select from chat_queue where body like '%Private words%' and member is not null");
+      const kept = () => lab.sql("select from chat_queue where body like '%Private words%'");
       assert.equal((await kept()).length, 1);
       await lab.admin('POST', '/erasures', { member: colleague.caller.member });
-      assert.deepEqual([await kept(), await lab.sql('select from chat_links where member = $1', [colleague.caller.member])], [[], []]);
+      assert.deepEqual(
+        [await kept(), await lab.sql('select from chat_links where member = $1', [colleague.caller.member])],
+        [[], []],
+      );
     });
   });
 
@@ -242,7 +274,11 @@ describe('Messaging', () => {
     });
 
     it('takes the answer to a question, and shows a plan', async () => {
-      lab.model.script(calls(['ask_user', { question: 'Which?', options: ['Red', 'Blue'] }]), calls('modes_enter_plan'), calls(['modes_exit_plan', { plan: 'Paint the whole of the fence blue.' }]));
+      lab.model.script(
+        calls(['ask_user', { question: 'Which?', options: ['Red', 'Blue'] }]),
+        calls('modes_enter_plan'),
+        calls(['modes_exit_plan', { plan: 'Paint the whole of the fence blue.' }]),
+      );
       await me.say('Paint.');
       const asked = await me.next();
       await me.press(asked, 'answer');
@@ -251,6 +287,18 @@ describe('Messaging', () => {
       assert.equal((await me.next()).card.title, 'Answered');
       assert.match((await me.next()).card.text, /Approve this plan[^]*fence blue/);
       assert.deepEqual(resultsIn(lab.model.requests[1].messages), [{ answer: 'Blue' }]);
+    });
+
+    it('asks to connect an account, goes on once that is done on the web, and links the file that the tool gives', async () => {
+      lab.model.script(calls('usage_report'), 'Attached.');
+      await me.say('Report.');
+      assert.match((await me.next()).card.buttons[0].url, /#\/settings\/connections$/);
+      const [{ connection }] = await lab.member.client.requests();
+      await api('PUT', `/api/me/connections/${encodeURIComponent(connection)}`, { key: 'key-of-the-bank' });
+      assert.deepEqual([(await me.next()).card.title, (await me.next()).text], ['Connected', 'Attached.']);
+      const [{ label, url }] = (await me.next()).card.buttons;
+      const download = await fetch(url, { headers: { authorization: `Bearer ${lab.member.key}` } });
+      assert.deepEqual([label, await download.text()], ['report.txt', 'All is well.']);
     });
 
     it('shows on the card that it was answered on the web, or lapsed', async () => {
@@ -271,8 +319,12 @@ describe('Messaging', () => {
       await me.next();
       lab.model.script(calls('write'), 'Written.');
       const asked = await lab.session.say();
-      for (let times = 0; times < 2; times++) await api('PUT', '/api/test-chat', { ...notification, request: asked.result.requestId });
-      assert.deepEqual([(await me.next()).text, (await me.next()).card.id], ['**Run \\*1\\***\n\nIt asks.', asked.result.requestId]);
+      for (let times = 0; times < 2; times++)
+        await api('PUT', '/api/test-chat', { ...notification, request: asked.result.requestId });
+      assert.deepEqual(
+        [(await me.next()).text, (await me.next()).card.id],
+        ['**Run \\*1\\***\n\nIt asks.', asked.result.requestId],
+      );
       await lab.session.answer(asked);
       await lab.sql("update pgboss.job set start_after = now() where name = 'messaging/checkCard'");
       assert.equal((await me.next()).card.title, 'Allowed');
@@ -310,18 +362,24 @@ describe('Messaging', () => {
     it("asks first where the model wrote the button or it calls another plugin, and brings a button's turn back", async () => {
       const card = (...buttons) => ({ title: 'Card', card: { buttons } });
       lab.tools.read = (_input, call) => call.show(card({ label: 'Look', tool: 'notebook_save', input: { text: 'Note' } }));
-      lab.model.script(calls('read', ['displays_render', card({ label: 'Look', tool: 'lab_write' }, { label: 'More' })]), 'Here.', 'More.');
+      lab.model.script(
+        calls('read', ['displays_render', card({ label: 'Look', tool: 'lab_write' }, { label: 'More' })]),
+        'Here.',
+        'More.',
+      );
       await me.ask('Show.');
       const shown = [await me.next(), await me.next()];
       for (const display of shown) {
         await me.tap(display, 'button0');
         await me.press(await me.next(), 'deny');
         assert.equal((await me.next()).card.title, 'Declined');
-        assert.match((await me.next()).text, /declined/);
       }
       await me.tap(shown[1], 'button1');
       assert.equal((await me.next()).text, 'More.');
-      assert.deepEqual(lab.ran.map(({ name }) => name), ['read']);
+      assert.deepEqual(
+        lab.ran.map(({ name }) => name),
+        ['read'],
+      );
     });
   });
 
@@ -337,7 +395,16 @@ describe('Messaging', () => {
       await me.ask('PRIVATE words');
       assert.match(prompts(), /PRIVATE memory.*PRIVATE skill|PRIVATE skill.*PRIVATE memory/);
 
-      lab.model.script(calls(['skills_load', { name: 'mine' }], 'memory_list', ['memory_read', { name: 'diet' }], ['history_search', { query: 'words' }]), 'Nothing.', 'Hello too.');
+      lab.model.script(
+        calls(
+          ['skills_load', { name: 'mine' }],
+          'memory_list',
+          ['memory_read', { name: 'diet' }],
+          ['history_search', { query: 'words' }],
+        ),
+        'Nothing.',
+        'Hello too.',
+      );
       assert.equal(await me.ask('What do you know?', group), 'Nothing.');
       assert.match(await me.ask('/mine', group), /no command/);
       assert.match(await me.ask('/usage', group), /personal chat/);
@@ -352,7 +419,13 @@ describe('Messaging', () => {
 
     it("answers in private what needs the speaker's access, and tells them alone of a failure", async () => {
       lab.tools.read = () => 'PRIVATE salary';
-      lab.model.script(calls('read'), 'See our chat.', calls('read'), ({ messages }) => resultsIn(messages)[0], () => Promise.reject(new Error('x')));
+      lab.model.script(
+        calls('read'),
+        'See our chat.',
+        calls('read'),
+        ({ messages }) => resultsIn(messages)[0],
+        () => Promise.reject(new Error('x')),
+      );
       assert.equal(await me.ask('My salary?', group), 'See our chat.');
       assert.equal((await me.next()).text, 'PRIVATE salary');
       assert.equal(lastSaid(lab.model.requests[2]), 'My salary?');
@@ -376,6 +449,15 @@ describe('Messaging', () => {
       const inGroup = platform.calls.filter(({ chat }) => chat === group.chat.id);
       assert.doesNotMatch(JSON.stringify(inGroup), /PRIVATE|ARGUMENT/);
       assert.doesNotMatch(prompts(), /PRIVATE/);
+    });
+
+    it('takes the answer to its request from the web', async () => {
+      lab.model.script(calls(['ask_user', { question: 'When?' }]), 'May it is.');
+      await me.ask('Plan.', group);
+      assert.match((await me.next()).card.text, /group may learn/);
+      const [{ id }] = await lab.member.client.requests();
+      await api('POST', `/api/requests/${id}/answer`, { text: 'May' });
+      assert.equal((await group.next()).text, 'May it is.');
     });
 
     it("shows one speaker's image and file in another's turn", async () => {
