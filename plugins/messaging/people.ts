@@ -1,6 +1,6 @@
 // Who somebody in a chat is. Nothing is remembered but the link: rights and the directory are asked each time.
 import { randomUUID } from 'node:crypto';
-import { canonical, type Caller, type Rights, type Store } from 'ffai-agent/sdk';
+import { canonical, isProblem, type Caller, type Rights, type Store } from 'ffai-agent/sdk';
 import { Links, Tenants, type Link } from './entities.ts';
 import { channelNamed, personOf, tenantOf, type Place, type Used } from './place.ts';
 
@@ -57,7 +57,7 @@ export async function linkOf(used: Used, place: Place, { org, member }: Caller):
   return typeof found !== 'string' && found[0]!.caller.member === member ? found[0]!.link : undefined;
 }
 
-/** It replaces any other link of the person in that organisation. */
+/** A code replaces any link of the person in that organisation, and the directory only one to another member. */
 export async function addLink(
   { directory, audit }: Used,
   store: Store,
@@ -70,7 +70,7 @@ export async function addLink(
   const chosenAt = pairedGeneration === null ? null : now;
   const link = { id: randomUUID(), person, ...caller, channel, tenant, name: user.name ?? null, place, chosenAt };
   const row = { ...link, pairedGeneration, createdAt: now };
-  await store.table(Links).delete({ person, org: caller.org });
+  await store.table(Links).delete({ person, org: caller.org, ...(!chosenAt && { member: { $ne: caller.member } }) });
   await store.table(Links).insert(row);
   await directory.markJoined(caller, store);
   const payload = { member: caller.member, channel, tenant, user: user.id, by: chosenAt ? 'code' : 'directory' };
@@ -79,9 +79,18 @@ export async function addLink(
 }
 
 /** Keeps where a member can be reached. */
-export async function meet(used: Used, place: Place, { caller, link }: Membership): Promise<void> {
+export async function meet(used: Used, place: Place, { caller, link: known }: Membership): Promise<void> {
   const store = used.database.unscoped();
-  if (!link) return void (await store.transaction((transaction) => addLink(used, transaction, place, caller, null)));
+  const link =
+    known ??
+    (await store
+      .transaction((transaction) => addLink(used, transaction, place, caller, null))
+      .catch((error: unknown) => {
+        // They have just been met in another chat too.
+        if (!isProblem(error) || error.code !== 'already_exists') throw error;
+        return store.table(Links).findOne({ person: personOf(place), org: caller.org });
+      }));
+  if (!link) return;
   const isBetter = place.chat.kind === 'personal' ? canonical(place.chat) !== canonical(link.place?.chat ?? {}) : !link.place;
   const name = place.user.name ?? link.name;
   if (isBetter || name !== link.name) await store.table(Links).update({ id: link.id }, isBetter ? { name, place } : { name });

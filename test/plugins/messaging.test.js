@@ -239,6 +239,13 @@ describe('Messaging', () => {
       }
     });
 
+    it('links somebody once who first writes in several chats at the same moment', async () => {
+      const chats = [platform.group(tenant), me, platform.group(tenant)];
+      lab.model.script().otherwise = 'Hello.';
+      assert.deepEqual(await Promise.all(chats.map((chat) => me.ask('Hi', chat))), ['Hello.', 'Hello.', 'Hello.']);
+      assert.deepEqual([(await api('GET', '/api/test-chat')).reachable, (await lab.events('type=chat.linked')).length], [1, 1]);
+    });
+
     it('erases what waits with its member', async () => {
       const [colleague, held] = [await lab.colleague(), hold('Late.')];
       const person = await known(colleague);

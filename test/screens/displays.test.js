@@ -88,7 +88,7 @@ describeWith('Chromium', 'Displays on the page', () => {
     await page.shows('No displays yet');
   });
 
-  it('confirms an approval after a reload, and rejects another with a reason', async () => {
+  it('approves with one press, and rejects another with a reason', async () => {
     await lab.admin('PUT', '/plugins/approvals', { enabled: true });
     const colleague = await lab.colleague();
     for (const title of ['Two days of leave', 'A second *monitor*']) {
@@ -107,10 +107,6 @@ describeWith('Chromium', 'Displays on the page', () => {
     await page.shows('For desk *4* (east), [a](b) $1 or $2.');
     await page.looksRight('approval-cards');
     await page.getByRole('group', { name: '#2' }).getByRole('button', { name: 'Approve' }).dblclick();
-    await page.shows('Approve request 2. This is final.');
-    await page.reload();
-    assert.deepEqual(await stateOf(2), ['pending', null]);
-    await page.button('Allow').click();
     await page.shows('Decided by');
     assert.deepEqual(await stateOf(2), ['approved', null]);
 
@@ -120,7 +116,6 @@ describeWith('Chromium', 'Displays on the page', () => {
     await page.getByLabel('Reason').fill('Not that week');
     await page.looksRight('approval-reject');
     await reject.click();
-    await page.button('Allow').click();
     await page.shows('Rejected');
     assert.deepEqual(await stateOf(1), ['rejected', 'Not that week']);
 
@@ -131,7 +126,7 @@ describeWith('Chromium', 'Displays on the page', () => {
     await page.button('Regenerate in a new session').last().click();
     await page.shows('Again.');
     await page.getByRole('group', { name: '#1' }).getByRole('button', { name: 'Approve' }).click();
-    await page.shows('Approve request 1. This is final.');
+    await page.shows('already rejected');
     assert.ok(!page.url().includes(lab.session.id));
   });
 
