@@ -54,7 +54,7 @@ export function surfaceOf({ title, card = {}, cards = [], chart, table }: Displa
 
   const children = partsOf(card);
   for (const one of cards) {
-    const parts = [add('Text', { text: plain(one.title), variant: 'h4' }), ...partsOf(one)];
+    const parts = [add('Text', { text: one.title, variant: 'h4' }), ...partsOf(one)];
     children.push(add('Card', { child: add('Column', { children: parts }) }));
   }
   const rows = table && bind(table.rows, 'rows');
