@@ -1,8 +1,8 @@
-// `node test/bench/teams.mjs [TURNS] [SECONDS]`: how soon activities are acknowledged while 200 turns stream their replies.
+// `node test/bench/teams.mjs [TURNS] [SECONDS] [A_SECOND]`: how soon activities are acknowledged while 200 turns stream their replies.
 // The server is a process of its own, on PostgreSQL. Microsoft and the model are stand-ins in this one.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,11 +10,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startMicrosoft } from '../support/microsoft.js';
 import { startPostgres } from '../support/postgres.js';
 import { envOf, serve } from '../support/process.js';
+import { sql } from '../support/storage.js';
 import { until } from '../support/turns.js';
-import { processCpuMs, rssMb } from './lib/proc.mjs';
+import { postgresCpuMs, processCpuMs, rssMb } from './lib/proc.mjs';
 
-const [TURNS, SECONDS] = [Number(process.argv[2] ?? 200), Number(process.argv[3] ?? 30)];
-const [A_SECOND, DELTA_MS, TARGET_MS] = [20, 100, 100];
+const [TURNS = 200, SECONDS = 30, A_SECOND = 20] = process.argv.slice(2).map(Number);
+const [DELTA_MS, TARGET_MS] = [100, 100];
 const row = (what, figure) => console.log(`| ${what} | ${figure} |`);
 
 /** A reply to "hold" goes on, ten words a second, until it is let go. Any other is short. */
@@ -46,6 +47,8 @@ try {
   const people = Array.from({ length: TURNS * 2 }, () => microsoft.person(tenant));
   for (const [n, { objectId }] of people.entries())
     await client.request('POST', `/api/orgs/${org}/scim/v2/Users`, { userName: `m${n}@example.com`, externalId: objectId });
+  // Autovacuum would do this within a minute.
+  await sql(env.DATABASE_URL, 'analyze members');
   const [busy, others] = [people.slice(0, TURNS), people.slice(TURNS)];
   const answered = () => people.flatMap(({ chat }) => chat.messages).filter(({ text }) => text.endsWith('end.')).length;
 
@@ -62,9 +65,13 @@ try {
   const first = await acknowledged(others[0], 'Hello');
   await steadily(TURNS, (n) => acknowledged(busy[n], 'Please hold'));
   await until(() => held.size === TURNS, `${TURNS} running turns`);
-  const cpu = processCpuMs(server.pid());
+  const [{ data_directory: folder }] = await sql(env.DATABASE_URL, 'show data_directory');
+  const postmaster = parseInt(readFileSync(join(folder, 'postmaster.pid'), 'utf8'));
+  const cpuMs = () => [processCpuMs(server.pid()), postgresCpuMs(postmaster)];
+  const before = cpuMs();
   const times = (await steadily(SECONDS * A_SECOND, (n) => acknowledged(others[n % TURNS], 'Hello'))).sort((a, b) => a - b);
-  const [usedMs, memory, running] = [processCpuMs(server.pid()) - cpu, rssMb(server.pid()), held.size];
+  const shares = cpuMs().map((ms, n) => `${((ms - before[n]) / SECONDS / 10).toFixed(0)}%`);
+  const [memory, running] = [rssMb(server.pid()), held.size];
   clearInterval(writing);
   held.forEach(end);
   await until(() => answered() === 1 + TURNS + times.length, 'every reply');
@@ -77,7 +84,8 @@ try {
     `p50 ${at(0.5).toFixed(0)} ms, p99 ${at(0.99).toFixed(0)} ms, worst ${at(1).toFixed(0)} ms`,
   );
   row('The first activity, which loads the SDK', `${first.toFixed(0)} ms`);
-  row("The server's CPU and memory", `${(usedMs / SECONDS / 10).toFixed(0)}% of a core, ${memory.toFixed(0)} MB`);
+  row('Share of a core: the server, PostgreSQL', shares.join(', '));
+  row("The server's memory", `${memory.toFixed(0)} MB`);
   row('Replies delivered, and requests that Teams would refuse', `${answered()}, ${microsoft.refused.length}`);
   row("The machine's load", loadavg()[0].toFixed(1));
   if (at(0.99) > TARGET_MS || running < TURNS) process.exitCode = 1;
