@@ -1,5 +1,6 @@
 // From a verified activity to what `messaging` takes.
 import { Problem, isObject, validatorFor, type ChatAttachment, type Inbound, type JsonObject } from 'ffai-agent/sdk';
+import { keeperOf } from './attachments.ts';
 import { pressIn } from './cards/presses.ts';
 import { textOfHtml } from './html.ts';
 
@@ -65,11 +66,13 @@ function textIn(activity: Activity): string {
   );
 }
 
-const filesIn = ({ attachments = [] }: Activity): ChatAttachment[] =>
+const filesIn = ({ attachments = [], serviceUrl }: Activity): ChatAttachment[] =>
   attachments.flatMap(({ contentType, contentUrl, name, content }) => {
     if (contentType === 'application/vnd.microsoft.teams.file.download.info' && isObject(content))
       return { name: name || 'file', source: { url: content.downloadUrl } };
-    return contentType.startsWith('image/') && contentUrl ? { name: name || 'image', source: { url: contentUrl } } : [];
+    // Any other image is a sticker or a GIF.
+    const url = contentType.startsWith('image/') && URL.parse(contentUrl ?? '');
+    return url && keeperOf(url, serviceUrl) ? { name: name || 'image', source: { url: contentUrl } } : [];
   });
 
 /** Nothing for what is not meant for the agent: reactions, edits, rosters, and a group's talk among itself. */

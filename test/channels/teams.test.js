@@ -10,6 +10,8 @@ import { actionsIn, cardIn, startMicrosoft, wordsIn } from '../support/microsoft
 import { corpus, describeWith } from '../support/needs.js';
 import { gate, until } from '../support/turns.js';
 
+const FILE = 'application/vnd.microsoft.teams.file.download.info';
+
 describe('Teams', () => {
   const lab = useTeams();
   let microsoft, tenant, me;
@@ -184,8 +186,9 @@ describe('Teams', () => {
     lab.model.script('Read.');
     await me.say('', {
       attachments: [
-        { contentType: 'application/vnd.microsoft.teams.file.download.info', name: 'rates.txt', content: { downloadUrl } },
+        { contentType: FILE, name: 'rates.txt', content: { downloadUrl } },
         { contentType: 'image/*', contentUrl: microsoft.keep(image) },
+        { contentType: 'image/gif', contentUrl: `${microsoft.serviceUrl}sticker.gif` },
       ],
     });
     await shown(me.chat, /Read/);
@@ -196,12 +199,12 @@ describe('Teams', () => {
   it('fetches no file from elsewhere, by a redirect or not, and none that is too large', async () => {
     const elsewhere = await startMicrosoft();
     const outside = elsewhere.keep(Buffer.from('x'));
-    for (const [name, contentUrl] of Object.entries({
+    for (const [name, downloadUrl] of Object.entries({
       direct: outside,
       redirected: microsoft.keep(Buffer.alloc(0), { location: outside }, 302),
       large: microsoft.keep(Buffer.alloc(26 * 1024 * 1024)),
     }))
-      await me.say('Look.', { attachments: [{ contentType: 'image/*', name, contentUrl }] });
+      await me.say('Look.', { attachments: [{ contentType: FILE, name, content: { downloadUrl } }] });
     await until(() => me.chat.messages.length === 3).finally(elsewhere.stop);
     assert.match(
       said(me.chat).join('\n'),

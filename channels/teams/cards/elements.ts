@@ -34,7 +34,7 @@ export const inert = (text: string): string => text.replace(/\{(?=\{(?:DATE|TIME
 
 /** For the title of a checkbox or a radio button, which is Markdown. */
 export const escaped = (text: string): string =>
-  inert(text.replace(/\s+/g, ' ').replace(/[\\`*_[\]~<&]|^[-+#>]|(?<=^\d+)[.)](?= )/g, '\\$&'));
+  inert(text.replace(/\s+/g, ' ').replace(/[\\`*_[\]~<&]|^[-+#>]|(?<=^\d{1,9})[.)](?= )/g, '\\$&'));
 
 export const actionRows = (actions: readonly Element[]): Element[] =>
   chunksOf(actions, MOST_ACTIONS_IN_A_ROW).map((actions) => ({ type: 'ActionSet', actions }));
