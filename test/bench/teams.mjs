@@ -7,10 +7,10 @@ import { createServer } from 'node:http';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { startMicrosoft } from '../support/microsoft.js';
 import { startPostgres } from '../support/postgres.js';
 import { envOf, serve } from '../support/process.js';
-import { sql } from '../support/storage.js';
 import { until } from '../support/turns.js';
 import { postgresCpuMs, processCpuMs, rssMb } from './lib/proc.mjs';
 
@@ -48,7 +48,10 @@ try {
   for (const [n, { objectId }] of people.entries())
     await client.request('POST', `/api/orgs/${org}/scim/v2/Users`, { userName: `m${n}@example.com`, externalId: objectId });
   // Autovacuum would do this within a minute.
-  await sql(env.DATABASE_URL, 'analyze members');
+  const database = new pg.Pool({ connectionString: env.DATABASE_URL });
+  await database.query('analyze members');
+  const [{ data_directory: folder }] = (await database.query('show data_directory')).rows;
+  await database.end();
   const [busy, others] = [people.slice(0, TURNS), people.slice(TURNS)];
   const answered = () => people.flatMap(({ chat }) => chat.messages).filter(({ text }) => text.endsWith('end.')).length;
 
@@ -65,7 +68,6 @@ try {
   const first = await acknowledged(others[0], 'Hello');
   await steadily(TURNS, (n) => acknowledged(busy[n], 'Please hold'));
   await until(() => held.size === TURNS, `${TURNS} running turns`);
-  const [{ data_directory: folder }] = await sql(env.DATABASE_URL, 'show data_directory');
   const postmaster = parseInt(readFileSync(join(folder, 'postmaster.pid'), 'utf8'));
   const cpuMs = () => [processCpuMs(server.pid()), postgresCpuMs(postmaster)];
   const before = cpuMs();
