@@ -1,7 +1,115 @@
+// A conversation's graph of tasks, and the work that goes on in the background.
+import type { ToolCall } from '../call.ts';
+import type { Errand } from '../delegate.ts';
+import type { Caller } from '../identity.ts';
+import type { JsonObject } from '../json.ts';
+import type { Page } from '../page.ts';
+import type { Awaitable } from '../points.ts';
+
+/** A member's own conversation, which has one graph. */
+export interface TaskGraph extends Caller {
+  readonly session: string;
+}
+
+/** It is also the prefix of the id, as in `agent-3`. A `task` is for someone to claim; the others run by themselves. */
+export type TaskKind = 'task' | 'agent' | 'tool' | 'workflow';
+
+/** `waiting` is for the member's answer. The last three are ends, and only `completed` frees a task's dependants. */
+export type TaskStatus = 'blocked' | 'ready' | 'running' | 'waiting' | 'completed' | 'failed' | 'cancelled';
+
+export interface Task {
+  readonly id: string;
+  readonly kind: TaskKind;
+  readonly title: string;
+  readonly description?: string;
+  readonly status: TaskStatus;
+  readonly blockedBy: readonly string[];
+  /** Who has claimed it. */
+  readonly owner?: string;
+  /** The workflow that it is a step of. */
+  readonly workflow?: string;
+  /** The session in which its sub-agent or call runs, and the request that waits there. */
+  readonly child?: string;
+  readonly request?: string;
+  readonly progress?: { readonly message: string; readonly fraction?: number; readonly isSilent?: boolean };
+  readonly isStopping?: boolean;
+  /** With `blob` this is only the start, and the blob holds it all. */
+  readonly output?: string;
+  readonly blob?: string;
+  readonly error?: { readonly code: string; readonly message: string };
+  /** Of its child's turns that have ended. */
+  readonly spent?: { readonly tokens: number; readonly usd: number };
+  readonly createdAt: string;
+  readonly startedAt?: string;
+  readonly endedAt?: string;
+}
+
+export interface NewTask {
+  readonly title: string;
+  readonly description?: string;
+  /** A name by which the others of the same batch can be blocked by it. */
+  readonly key?: string;
+  /** Ids and keys. */
+  readonly blockedBy?: readonly string[];
+}
+
+export interface BackgroundAgent {
+  /** It is stored, so it must be JSON. The budget is lowered to a share of the conversation's. */
+  readonly errand: Omit<Errand, 'follower'>;
+  /** A new UUID for the child's session, if you need to know it beforehand. */
+  readonly sessionId?: string;
+}
+
+/** In a step's `input` and `prompt`, `{{KEY}}` or `{{KEY.field.0}}` stands for the output of a step that it is blocked by. */
+export type WorkflowStep = { readonly key: string; readonly title?: string; readonly blockedBy?: readonly string[] } & (
+  { readonly tool: string; readonly input?: JsonObject } | { readonly prompt: string; readonly type?: string }
+);
+
+export type BackgroundWork = Omit<NewTask, 'key'> &
+  (BackgroundAgent | { readonly tool: string; readonly input?: JsonObject } | { readonly steps: readonly WorkflowStep[] });
+
+/**
+ * Each throws a `Problem` when it refuses, such as `unknown_task`, `task_cycle` or `too_many_tasks`, and then has changed
+ * nothing. Call none inside a transaction.
+ */
 export interface Tasks {
-  list(): Promise<never[]>;
+  /** The graph of the conversation that a call belongs to, also from a child of it. A shared conversation has none. */
+  graphOf(call: ToolCall): Promise<TaskGraph>;
+  create(graph: TaskGraph, tasks: readonly NewTask[]): Promise<Task[]>;
+  /** Only from the conversation itself. The result is posted there with its cost, and wakes it. */
+  start(call: ToolCall, work: BackgroundWork): Promise<Task>;
+  get(graph: TaskGraph, id: string): Promise<Task>;
+  /** Oldest first, and without their outputs. The cursor is a number. */
+  list(
+    graph: TaskGraph,
+    page: { readonly cursor?: string; readonly limit: number },
+    only?: { readonly status?: TaskStatus; readonly kind?: TaskKind; readonly owner?: string },
+  ): Promise<Page<Task>>;
+  count(graph: TaskGraph): Promise<Record<TaskStatus, number>>;
+  /**
+   * Gives `owner` this `task`, or else the one that it holds already, or else the oldest that is ready. Of all who ask,
+   * on any replica, one wins, and the others get nothing. The winner may ask again.
+   */
+  claim(graph: TaskGraph, owner: string, id?: string): Promise<Task | undefined>;
+  /** Ends a claimed task as completed, or with `error` as failed. False if `owner` does not hold it, as after a stop. */
+  finish(graph: TaskGraph, owner: string, id: string, result: Pick<Task, 'output' | 'error'>): Promise<boolean>;
+  /** Makes this task, or all that `owner` holds, ready again. Returns their ids. */
+  release(graph: TaskGraph, owner: string, id?: string): Promise<string[]>;
+  /** Cancels it, with its child or its steps. One that has ended stays as it is. */
+  stop(graph: TaskGraph, id: string): Promise<Task>;
+  /** From now on, or no longer, this entry of `taskWatchers` is told about the graph. */
+  watch(graph: TaskGraph, watcher: string, isOn?: boolean): Promise<void>;
 }
 
 export interface TaskPoints {
-  taskRunners: { spec: { description: string }; handler: object };
+  /**
+   * Turns a workflow's step into a sub-agent, while the workflow is declared. It throws a `Problem` for an unknown type.
+   * References are filled in later, in the errand's `text`. It is asked only where its `tool` could be called.
+   */
+  taskAgents: {
+    spec: { description: string; tool: string };
+    handler: (step: { prompt: string; type?: string }, call: ToolCall) => Awaitable<BackgroundAgent>;
+  };
+  /** Told at least once, by a job stored with the change, when tasks of a graph that it watches become ready or end. */
+  taskWatchers: { spec: { description: string }; handler: (graph: TaskGraph) => Awaitable<void> };
 }
