@@ -1,10 +1,12 @@
 // A conversation's graph of tasks, and the work that goes on in the background.
-import type { ToolCall } from '../call.ts';
+import type { CallContext, ToolCall } from '../call.ts';
 import type { Errand } from '../delegate.ts';
 import type { Caller } from '../identity.ts';
 import type { JsonObject } from '../json.ts';
 import type { Page } from '../page.ts';
 import type { Awaitable } from '../points.ts';
+import type { BatchRow, Store } from './database.ts';
+import type { JobRun } from './unattended.ts';
 
 /** A member's own conversation, which has one graph. */
 export interface TaskGraph extends Caller {
@@ -74,7 +76,7 @@ export type BackgroundWork = Omit<NewTask, 'key'> &
  */
 export interface Tasks {
   /** The graph of the conversation that a call belongs to, also from a child of it. A shared conversation has none. */
-  graphOf(call: ToolCall): Promise<TaskGraph>;
+  graphOf(call: CallContext): Promise<TaskGraph>;
   create(graph: TaskGraph, tasks: readonly NewTask[]): Promise<Task[]>;
   /** Only from the conversation itself. The result is posted there with its cost, and wakes it. */
   start(call: ToolCall, work: BackgroundWork): Promise<Task>;
@@ -101,7 +103,22 @@ export interface Tasks {
   watch(graph: TaskGraph, watcher: string, isOn?: boolean): Promise<void>;
 }
 
+/** Ids alone. It stands for whatever is due next for a task, or without one for the graph. */
+export interface DueWork extends TaskGraph {
+  readonly task?: number;
+}
+
+/** Where background work runs. It gives each piece to the entry of `taskDrivers`, until that has returned once. */
+export interface TaskRunner {
+  /** Runs a transaction on the store, and takes on what that returns only if it commits. */
+  after(store: Store, work: (transaction: Store) => Promise<readonly DueWork[]>): Promise<void>;
+  /** As a row of the group commit. */
+  row(due: DueWork): Promise<BatchRow>;
+}
+
 export interface TaskPoints {
+  /** It may be run twice, and takes as long as a tool call can. */
+  taskDrivers: { spec: { description: string }; handler: (due: DueWork, run: Pick<JobRun, 'attempt'>) => Promise<void> };
   /**
    * Turns a workflow's step into a sub-agent, while the workflow is declared. It throws a `Problem` for an unknown type.
    * References are filled in later, in the errand's `text`. It is asked only where its `tool` could be called.
