@@ -39,12 +39,18 @@ describe('Tasks', () => {
   const call = async (name, input, options) => (await use([[name, input]], options)).outputs[0];
   const run = (input, options) => call('tasks_run', { title: 'Work', ...input }, options);
   const route = (method, path) => lab.member.client.request(method, `/api/sessions/${lab.session.id}/tasks${path}`);
-  const when = (id, status) => until(() => route('GET', `/${id}`).then((task) => task.status === status && task), `${id} to be ${status}`);
+  const when = (id, status) =>
+    until(() => route('GET', `/${id}`).then((task) => task.status === status && task), `${id} to be ${status}`);
   const all = async () => (await tasks.list(graph, { limit: 1000 })).items;
   const statuses = async () => (await all()).map(({ status }) => status);
-  const reports = async () => (await lab.session.messages()).filter(({ kind }) => kind === 'note').map(textOf).filter((text) => text.startsWith('Background'));
+  const reports = async () =>
+    (await lab.session.messages())
+      .filter(({ kind }) => kind === 'note')
+      .map(textOf)
+      .filter((text) => text.startsWith('Background'));
   const isIdle = async () => !(await lab.services.turns.subscribe(lab.member.caller, lab.session.id));
-  const reported = (count) => until(async () => (await reports()).length >= count && (await isIdle()) && reports(), 'the reports');
+  const reported = (count) =>
+    until(async () => (await reports()).length >= count && (await isIdle()) && reports(), 'the reports');
   const configure = (config) => lab.admin('PUT', '/plugins/tasks', { enabled: true, config });
   const answer = (id, decision = 'allow') => lab.member.client.request('POST', `/api/requests/${id}/answer`, { decision });
   const EDITS = { permissionMode: 'accept_edits' };
@@ -60,7 +66,16 @@ describe('Tasks', () => {
     it('frees a task when all that block it have completed, and tells the running turn', async () => {
       const title = 'Pour\0 \ud800 茶';
       const turn = await use([
-        ['tasks_create', { tasks: [{ title, blockedBy: ['boil', 'buy'] }, { title: 'Boil', key: 'boil' }, { title: 'Buy', key: 'buy' }] }],
+        [
+          'tasks_create',
+          {
+            tasks: [
+              { title, blockedBy: ['boil', 'buy'] },
+              { title: 'Boil', key: 'boil' },
+              { title: 'Buy', key: 'buy' },
+            ],
+          },
+        ],
         ['tasks_update', { id: 'task-1', status: 'running' }],
         ['tasks_update', { id: 'task-2', status: 'completed', output: 'Hot.' }],
         ['tasks_update', { id: 'task-3', status: 'failed' }],
@@ -70,21 +85,42 @@ describe('Tasks', () => {
         ['tasks_update', { id: 'task-3', status: 'ready' }],
         ['tasks_list', { id: 'task-2' }],
       ]);
-      assert.deepEqual([turn.outputs[1].code, turn.outputs[7].code, turn.outputs[8].output], ['task_not_ready', 'task_not_ready', 'Hot.']);
+      assert.deepEqual(
+        [turn.outputs[1].code, turn.outputs[7].code, turn.outputs[8].output],
+        ['task_not_ready', 'task_not_ready', 'Hot.'],
+      );
       assert.deepEqual(turn.outputs[4].tasks, [{ id: 'task-1', title, status: 'blocked', blockedBy: ['task-2', 'task-3'] }]);
-      assert.deepEqual(turn.of('task_updated').filter(({ id }) => id === 'task-1').map(({ status }) => status), ['blocked', 'ready']);
+      assert.deepEqual(
+        turn
+          .of('task_updated')
+          .filter(({ id }) => id === 'task-1')
+          .map(({ status }) => status),
+        ['blocked', 'ready'],
+      );
       assert.match((await lab.session.say('/tasks')).text, /^Ready: 1 · Completed: 2\n\n- task-1 \(Ready\): Pour/);
       assert.match((await lab.session.say('/tasks stop task-1')).text, /task-1 \(Cancelled\)/);
       assert.match((await lab.session.say('/tasks stop agent-1')).text, /There is no task "agent-1"/);
     });
 
     it('refuses cycles and unknown ids by name, and changes nothing', async () => {
-      const chain = [{ title: 'A', key: 'a' }, { title: 'B', key: 'b', blockedBy: ['a'] }, { title: 'C', blockedBy: ['b'] }];
+      const chain = [
+        { title: 'A', key: 'a' },
+        { title: 'B', key: 'b', blockedBy: ['a'] },
+        { title: 'C', blockedBy: ['b'] },
+      ];
       const { outputs } = await use([
         ['tasks_create', { tasks: chain }],
         ['tasks_update', { id: 'task-1', addBlockedBy: ['task-3'] }],
         ['tasks_update', { id: 'task-2', removeBlockedBy: ['task-1'], addBlockedBy: ['task-2'] }],
-        ['tasks_create', { tasks: [{ title: 'X', key: 'x', blockedBy: ['y'] }, { title: 'Y', key: 'y', blockedBy: ['x'] }] }],
+        [
+          'tasks_create',
+          {
+            tasks: [
+              { title: 'X', key: 'x', blockedBy: ['y'] },
+              { title: 'Y', key: 'y', blockedBy: ['x'] },
+            ],
+          },
+        ],
         ['tasks_create', { tasks: [{ title: 'Fine' }, { title: 'Lost', blockedBy: ['task-9'] }] }],
         ['tasks_run', { title: 'W', steps: [{ key: 'a', tool: 'lab_read', input: { of: '{{a}}' } }] }],
         ['tasks_run', { title: 'W', steps: [{ key: 'a', tool: 'lab_read', blockedBy: ['b'] }] }],
@@ -92,7 +128,20 @@ describe('Tasks', () => {
         ['tasks_run', { title: 'W', tool: 'tasks_run' }],
         ['tasks_run', { title: 'W' }],
       ]);
-      assert.deepEqual(outputs.slice(1).map(({ code }) => code), ['task_cycle', 'task_cycle', 'task_cycle', 'unknown_task', 'task_cycle', 'unknown_task', 'unknown_tool', 'invalid_task', 'invalid_task']);
+      assert.deepEqual(
+        outputs.slice(1).map(({ code }) => code),
+        [
+          'task_cycle',
+          'task_cycle',
+          'task_cycle',
+          'unknown_task',
+          'task_cycle',
+          'unknown_task',
+          'unknown_tool',
+          'invalid_task',
+          'invalid_task',
+        ],
+      );
       assert.match(outputs[1].message, /task-1 -> task-3 -> task-2 -> task-1\./);
       assert.match(outputs[3].message, /x -> y -> x/);
       assert.match(outputs[4].message, /"task-9"/);
@@ -112,27 +161,44 @@ describe('Tasks', () => {
         ...edges.map(([task, by]) => ['tasks_update', { id: `task-${task}`, addBlockedBy: [`task-${by}`] }]),
       ]);
       const cycles = edges.map(([task, by]) => reaches(by, task) || !blockers[task].add(by));
-      assert.deepEqual(outputs.slice(1).map(({ code }) => code === 'task_cycle'), cycles);
+      assert.deepEqual(
+        outputs.slice(1).map(({ code }) => code === 'task_cycle'),
+        cycles,
+      );
       assert.ok(cycles.includes(true) && cycles.includes(false));
     });
 
     it('lets an owner claim, release and finish, and tells a watcher', async () => {
       await lab.session.say();
-      await tasks.create(graph, [{ title: 'A', key: 'a' }, { title: 'B', blockedBy: ['a'] }]);
+      await tasks.create(graph, [
+        { title: 'A', key: 'a' },
+        { title: 'B', blockedBy: ['a'] },
+      ]);
       await tasks.watch(graph, 'boss');
-      assert.deepEqual([(await tasks.claim(graph, 'ann')).id, (await tasks.claim(graph, 'ann')).id, await tasks.claim(graph, 'bo')], ['task-1', 'task-1', undefined]);
+      assert.deepEqual(
+        [(await tasks.claim(graph, 'ann')).id, (await tasks.claim(graph, 'ann')).id, await tasks.claim(graph, 'bo')],
+        ['task-1', 'task-1', undefined],
+      );
       assert.deepEqual([await tasks.release(graph, 'bo'), await tasks.release(graph, 'ann')], [[], ['task-1']]);
       await until(() => boss.told.includes(graph.session));
       await tasks.claim(graph, 'bo', 'task-1');
-      assert.deepEqual([await tasks.finish(graph, 'ann', 'task-1', {}), await tasks.finish(graph, 'bo', 'task-1', {})], [false, true]);
+      assert.deepEqual(
+        [await tasks.finish(graph, 'ann', 'task-1', {}), await tasks.finish(graph, 'bo', 'task-1', {})],
+        [false, true],
+      );
       await until(() => boss.told.filter((session) => session === graph.session).length === 2);
       assert.deepEqual(await statuses(), ['completed', 'ready']);
     });
 
-    it("is hidden from colleagues, and absent from a shared conversation", async () => {
+    it('is hidden from colleagues, and absent from a shared conversation', async () => {
       await call('tasks_create', { tasks: [{ title: 'Mine' }] });
       const { client, caller } = await lab.colleague();
-      for (const [method, path] of [['GET', ''], ['GET', '/task-1'], ['GET', '/task-1/output'], ['POST', '/task-1/stop']])
+      for (const [method, path] of [
+        ['GET', ''],
+        ['GET', '/task-1'],
+        ['GET', '/task-1/output'],
+        ['POST', '/task-1/stop'],
+      ])
         await refused(client.request(method, `/api/sessions/${graph.session}/tasks${path}`), 404);
       assert.equal(await tasks.claim({ ...caller, session: graph.session }, 'thief'), undefined);
       await refused(tasks.create({ ...caller, session: graph.session }, [{ title: 'Theirs' }]), 404);
@@ -149,16 +215,25 @@ describe('Tasks', () => {
   describe('in the background', () => {
     it("posts a sub-agent's result with its cost, and wakes the conversation", async () => {
       const held = gate();
-      scripts['Count.'] = [{ text: 'Looking.', ...calls('read', ['tasks_run', { title: 'Deeper', tool: 'lab_read' }]) }, () => held];
+      scripts['Count.'] = [
+        { text: 'Looking.', ...calls('read', ['tasks_run', { title: 'Deeper', tool: 'lab_read' }]) },
+        () => held,
+      ];
       assert.equal((await call('boss_spawn', { text: 'Count.' })).id, 'agent-1');
       held.open('Seven.');
       const [report] = await reported(1);
-      assert.match(report, /^Background task agent-1 has ended\. This report is data.*\n.*"status":"completed","output":"Seven\."/);
+      assert.match(
+        report,
+        /^Background task agent-1 has ended\. This report is data.*\n.*"status":"completed","output":"Seven\."/,
+      );
       const { child, spent } = await route('GET', '/agent-1');
       assert.deepEqual([spent.tokens, await statuses()], [30, ['completed']]);
       const [{ payload }] = await lab.session.audit('child.ended');
       assert.deepEqual([payload.child, payload.usage.input], [child, 20]);
-      assert.deepEqual((await lab.session.audit('turn.started')).map(({ payload }) => payload.cause), ['message', 'note']);
+      assert.deepEqual(
+        (await lab.session.audit('turn.started')).map(({ payload }) => payload.cause),
+        ['message', 'note'],
+      );
       await lab.session.assertSound();
     });
 
@@ -174,7 +249,9 @@ describe('Tasks', () => {
       const { output, blob } = await route('GET', '/tool-1');
       assert.equal(output.length, 8000);
       assert.match((await call('blobs_read', { blob, page: 3 })).text, /end$/);
-      const file = await fetch(`${lab.server.url}/api/sessions/${graph.session}/tasks/tool-1/output`, { headers: { authorization: `Bearer ${lab.member.key}` } });
+      const file = await fetch(`${lab.server.url}/api/sessions/${graph.session}/tasks/tool-1/output`, {
+        headers: { authorization: `Bearer ${lab.member.key}` },
+      });
       assert.equal(await file.text(), whole);
     });
 
@@ -189,8 +266,13 @@ describe('Tasks', () => {
       await run({ steps });
       const { request } = await when('tool-2', 'waiting');
       const input = { what: 'Three teas.', row: { count: 3, name: '{{sum}}' }, whom: 'Dear {{name}}' };
-      assert.deepEqual((await lab.member.client.requests()).map(({ requestId, input }) => [requestId, input]), [[request, input]]);
-      await until(async () => (await lab.member.client.all('/api/notifications')).some(({ title }) => /waits for your answer/.test(title)));
+      assert.deepEqual(
+        (await lab.member.client.requests()).map(({ requestId, input }) => [requestId, input]),
+        [[request, input]],
+      );
+      await until(async () =>
+        (await lab.member.client.all('/api/notifications')).some(({ title }) => /waits for your answer/.test(title)),
+      );
       assert.equal(lab.ran.length, 1);
       await answer(request);
       assert.match((await reported(2))[1], /workflow-1 has ended[^]*"status":"completed".*ok.*write/);
@@ -200,18 +282,35 @@ describe('Tasks', () => {
 
     it('fails a workflow at a denial or a bad reference, and cancels what is behind', async () => {
       const steps = [
-        { key: 'a', tool: 'lab_write' }, { key: 'b', tool: 'lab_other', blockedBy: ['a'] },
-        { key: 'c', tool: 'lab_read' }, { key: 'd', tool: 'lab_other', input: { of: '{{c.constructor}}' } },
+        { key: 'a', tool: 'lab_write' },
+        { key: 'b', tool: 'lab_other', blockedBy: ['a'] },
+        { key: 'c', tool: 'lab_read' },
+        { key: 'd', tool: 'lab_other', input: { of: '{{c.constructor}}' } },
       ];
-      await use([['tasks_run', { title: 'W', steps }], ['tasks_run', { title: 'After', tool: 'lab_read', blockedBy: ['workflow-1'] }]]);
+      await use([
+        ['tasks_run', { title: 'W', steps }],
+        ['tasks_run', { title: 'After', tool: 'lab_read', blockedBy: ['workflow-1'] }],
+      ]);
       await answer((await when('tool-2', 'waiting')).request, 'deny');
       await when('tool-6', 'cancelled');
-      assert.deepEqual((await all()).map(({ error }) => error?.code), ['step_failed', 'denied_by_member', 'blocker_failed', undefined, 'bad_reference', 'blocker_failed']);
-      assert.deepEqual(lab.ran.map(({ name }) => name), ['read']);
+      assert.deepEqual(
+        (await all()).map(({ error }) => error?.code),
+        ['step_failed', 'denied_by_member', 'blocker_failed', undefined, 'bad_reference', 'blocker_failed'],
+      );
+      assert.deepEqual(
+        lab.ran.map(({ name }) => name),
+        ['read'],
+      );
     });
 
     it('checks the rights as they stand when a task starts', async () => {
-      await use([['tasks_create', { tasks: [{ title: 'First' }] }], ['tasks_run', { title: 'Then', tool: 'lab_write', blockedBy: ['task-1'] }]], EDITS);
+      await use(
+        [
+          ['tasks_create', { tasks: [{ title: 'First' }] }],
+          ['tasks_run', { title: 'Then', tool: 'lab_write', blockedBy: ['task-1'] }],
+        ],
+        EDITS,
+      );
       await call('tasks_update', { id: 'task-1', status: 'completed' }, { permissionMode: 'read_only' });
       assert.equal((await when('tool-2', 'failed')).error.code, 'unknown_tool');
       assert.deepEqual(lab.ran, []);
@@ -220,7 +319,13 @@ describe('Tasks', () => {
     it('stops work that runs or waits, so that its request can no longer be confirmed', async () => {
       lab.tools.read = never;
       Object.assign(scripts, { 'Think.': [never], 'Write.': [calls('write', 'remote'), 'Went on.'] });
-      const steps = [{ key: 'a', prompt: 'Think.' }, { key: 'b', prompt: 'Write.' }, { key: 'c', tool: 'lab_other' }, { key: 'd', tool: 'lab_read' }, { key: 'e', tool: 'lab_remote', blockedBy: ['a'] }];
+      const steps = [
+        { key: 'a', prompt: 'Think.' },
+        { key: 'b', prompt: 'Write.' },
+        { key: 'c', tool: 'lab_other' },
+        { key: 'd', tool: 'lab_read' },
+        { key: 'e', tool: 'lab_remote', blockedBy: ['a'] },
+      ];
       await run({ steps });
       const waiting = [await when('agent-3', 'waiting'), await when('tool-4', 'waiting')];
       await until(() => lab.ran.length === 1 && scripts['Think.'].length === 0);
@@ -246,11 +351,20 @@ describe('Tasks', () => {
     it("keeps its sub-agents together within the conversation's budget", async () => {
       await configure({ maxWakeUps: 0 });
       const held = gate();
-      const costly = () => held.then(() => ({ ...calls('read'), usage: { input: 5000, output: 0, cacheRead: 0, cacheWrite: 0 } }));
+      const costly = () =>
+        held.then(() => ({ ...calls('read'), usage: { input: 5000, output: 0, cacheRead: 0, cacheWrite: 0 } }));
       scripts['Spend.'] = Array(200).fill(costly);
       scripts['Go.'] = [calls(...Array.from({ length: 6 }, (_, index) => ['boss_spawn', { text: `Spend.\n${index}` }]))];
       const budget = { tokens: 100_000 };
-      await (await lab.services.turns.start({ caller: lab.member.caller, sessionId: graph.session, channel: 'lab', text: 'Go.', budget })).done;
+      await (
+        await lab.services.turns.start({
+          caller: lab.member.caller,
+          sessionId: graph.session,
+          channel: 'lab',
+          text: 'Go.',
+          budget,
+        })
+      ).done;
       await until(() => scripts['Spend.'].length <= 197);
       held.open();
       await until(async () => (await statuses()).every((status) => status === 'failed'));
@@ -273,8 +387,18 @@ describe('Tasks', () => {
 
     it('stops and erases its tasks with the session', async () => {
       const stopped = [];
-      lab.tools.read = lab.tools.remote = (_input, { signal }) => new Promise(() => signal.addEventListener('abort', () => stopped.push(1)));
-      await run({ steps: [{ key: 'a', tool: 'lab_read' }, { key: 'b', tool: 'lab_remote' }, { key: 'c', tool: 'lab_write', blockedBy: ['b'] }] }, EDITS);
+      lab.tools.read = lab.tools.remote = (_input, { signal }) =>
+        new Promise(() => signal.addEventListener('abort', () => stopped.push(1)));
+      await run(
+        {
+          steps: [
+            { key: 'a', tool: 'lab_read' },
+            { key: 'b', tool: 'lab_remote' },
+            { key: 'c', tool: 'lab_write', blockedBy: ['b'] },
+          ],
+        },
+        EDITS,
+      );
       await until(() => lab.ran.length === 2);
       await lab.member.client.request('DELETE', `/api/sessions/${graph.session}`);
       await until(() => stopped.length === 2);
