@@ -1,4 +1,5 @@
-// What reading and changing a task graph costs as it grows. Each figure is a median, in milliseconds.
+// What reading and changing a task graph costs as it grows. Figures are in milliseconds, and medians but for the
+// two that must visit many tasks: freeing all that wait for the first, and refusing a cycle from the first to one of the last.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { startTestServer } from 'ffai-agent/sdk/testing';
@@ -14,14 +15,14 @@ const SHAPES = {
   layered: (n) => (n <= 50 ? [] : [n - 50, n - 50 - (n % 50 === 1 ? 0 : 1)]),
 };
 
-async function median(work) {
+async function median(work, rounds = ROUNDS) {
   const times = [];
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     const began = performance.now();
     await work(round);
     times.push(performance.now() - began);
   }
-  return Number(times.sort((a, b) => a - b)[ROUNDS >> 1].toFixed(1));
+  return Number(times.sort((a, b) => a - b)[rounds >> 1].toFixed(1));
 }
 
 async function measure(server, blockersOf, size) {
@@ -41,7 +42,9 @@ async function measure(server, blockersOf, size) {
       numbers.map((n) => ({ title: `Task ${n}`, key: idOf(n), blockedBy: blockersOf(n).map(idOf) })),
     );
   }
-  await tasks.finish(graph, 'first', (await tasks.claim(graph, 'first')).id, {});
+  const closing = { id: idOf(1), addBlockedBy: [idOf(size - 49)] };
+  const cycle = await median(async () => assert.equal((await call('tasks_update', closing)).code, 'task_cycle'), 1);
+  const freeing = await median(async () => tasks.finish(graph, 'first', (await tasks.claim(graph, 'first')).id, {}), 1);
 
   const middle = size / 2;
   const link = async (task, blocker) =>
@@ -54,9 +57,10 @@ async function measure(server, blockersOf, size) {
     'add a task': await median((round) => tasks.create(graph, [{ title: 'More', blockedBy: [idOf(middle + round)] }])),
     'turn that reads one': await median(() => call('tasks_list', { id: idOf(middle) })),
     'turn with an edge': await median((round) => link(size - round, 2 + round)),
-    // The task that was added last must move ahead of its new dependant.
     'against the order': await median((round) => link(size - 2 * round, size + 1 + round)),
     'claim and finish': await median(async () => tasks.finish(graph, 'bench', (await tasks.claim(graph, 'bench')).id, {})),
+    freeing,
+    cycle,
   };
 }
 

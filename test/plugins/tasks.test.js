@@ -237,19 +237,21 @@ describe('Tasks', () => {
       await lab.session.assertSound();
     });
 
-    it('shows progress, warns of silence, and keeps a long output in a blob', async () => {
+    it('shows progress, warns of silence but not of a wait for the member, and keeps a long output in a blob', async () => {
       await configure({ silenceSeconds: 1 });
       const [held, whole] = [gate(), `${'x'.repeat(60_000)}end`];
       lab.tools.read = (_input, { progress }) => (progress('Page 1 of 4', 0.25), held);
+      await run({ tool: 'lab_write' });
+      await when('tool-1', 'waiting');
       await run({ tool: 'lab_read' });
-      assert.match((await reported(1))[0], /tool-1 has been silent for 1 s/);
-      assert.deepEqual((await route('GET', '/tool-1')).progress, { message: 'Page 1 of 4', fraction: 0.25, isSilent: true });
+      assert.match((await reported(1))[0], /tool-2 has been silent for 1 s/);
+      assert.deepEqual((await route('GET', '/tool-2')).progress, { message: 'Page 1 of 4', fraction: 0.25, isSilent: true });
       held.open(whole);
       await reported(2);
-      const { output, blob } = await route('GET', '/tool-1');
+      const { output, blob } = await route('GET', '/tool-2');
       assert.equal(output.length, 8000);
       assert.match((await call('blobs_read', { blob, page: 3 })).text, /end$/);
-      const file = await fetch(`${lab.server.url}/api/sessions/${graph.session}/tasks/tool-1/output`, {
+      const file = await fetch(`${lab.server.url}/api/sessions/${graph.session}/tasks/tool-2/output`, {
         headers: { authorization: `Bearer ${lab.member.key}` },
       });
       assert.equal(await file.text(), whole);

@@ -87,7 +87,7 @@ export class Reports {
     title: string,
     about: { session?: string; request?: string },
   ): Promise<void> {
-    const { callers, notify, settings } = this.#used;
+    const { callers, contributions, notify, settings } = this.#used;
     const rights = await callers.rights({ org, member });
     if (!rights) return;
     await notify.send({
@@ -96,6 +96,8 @@ export class Reports {
       members: [member],
       title: settings.plugin.translate(heading, rights.member.language),
       text: plainly(title),
+      // Not to the organisation's webhook, since the conversation is private.
+      to: ['mail', ...contributions.list('destinations').map(({ name }) => name)],
       ...about,
     });
   }

@@ -1,5 +1,5 @@
 // Adding tasks. Nothing that exists is blocked by a new one, so a cycle can lie only within the batch.
-import { Problem, type NewTask, type TaskKind } from 'ffai-agent/sdk';
+import { Problem, notFound, type NewTask, type TaskKind } from 'ffai-agent/sdk';
 import type { Change } from './change.ts';
 import { encode, hasEnded, idOf, numberOf, select, unknownTask, type Row, type Work } from './rows.ts';
 
@@ -83,7 +83,8 @@ export async function insert(change: Change, drafts: readonly Draft[]): Promise<
     'update task_graphs set size = size + $2, ranks = ranks + $2 where session = $1 returning size - $2 as size, ranks - $2 as ranks',
     drafts.length,
   );
-  const { size, ranks: ranked } = before!;
+  if (!before) throw notFound('session');
+  const { size, ranks: ranked } = before;
   if (size + drafts.length > MOST_TASKS)
     throw new Problem(409, 'too_many_tasks', `A conversation holds at most ${MOST_TASKS} tasks. Start a new one.`);
 

@@ -87,7 +87,7 @@ export function Detail({ path, others, open }: Props): ReactNode {
   return (
     <div className="stack task-detail">
       <div className="row">
-        <Button ref={back} type="text" icon={<ArrowLeftOutlined aria-hidden />} onClick={() => open('')}>
+        <Button ref={back} className="task-back" type="text" icon={<ArrowLeftOutlined aria-hidden />} onClick={() => open('')}>
           {t('All tasks')}
         </Button>
         <span className="grow" />

@@ -62,7 +62,7 @@ export function Graph({
           <li key={task.id}>
             <button type="button" onClick={() => open(task.id)}>
               <Lines task={task} {...place} width={width} />
-              <span className="task-words">
+              <span className={task.workflow ? 'task-words is-step' : 'task-words'}>
                 <span className="task-title">
                   <span className="clipped grow">{task.title}</span>
                   <State task={task} />
