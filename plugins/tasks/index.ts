@@ -11,12 +11,11 @@ import { Graphs } from './graph/graphs.ts';
 import { watchersIn } from './graph/watchers.ts';
 import { Live } from './live.ts';
 import { routesOf } from './routes.ts';
-import { runnerOn } from './runner.ts';
 import { toolsOf } from './tools.ts';
 import type { Uses } from './used.ts';
 
 export default definePlugin<Uses>((used) => {
-  const runner = runnerOn(used.jobs);
+  const runner = used.taskRunner;
   const live = new Live(used);
   const graphs = new Graphs(used, runner, live);
   const [claims, watchers] = [claimsIn(graphs), watchersIn(used, graphs)];
@@ -49,6 +48,6 @@ export default definePlugin<Uses>((used) => {
     commands: { tasks: commandOf(tasks, used.settings.plugin) },
     routes: routesOf(used, graphs, tasks),
     followers: { task: followerOf({ used, graphs, runner, children, watchdog }) },
-    jobs: { drive },
+    taskDrivers: { drive },
   };
 });

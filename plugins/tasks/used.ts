@@ -2,7 +2,7 @@ import type { Caller, Services } from 'ffai-agent/sdk';
 
 export type Uses =
   | 'database'
-  | 'jobs'
+  | 'taskRunner'
   | 'turns'
   | 'tools'
   | 'events'

@@ -116,6 +116,12 @@ export interface TaskRunner {
   row(due: DueWork): Promise<BatchRow>;
 }
 
+declare module './index.ts' {
+  interface Services {
+    taskRunner: TaskRunner;
+  }
+}
+
 export interface TaskPoints {
   /** It may be run twice, and takes as long as a tool call can. */
   taskDrivers: { spec: { description: string }; handler: (due: DueWork, run: Pick<JobRun, 'attempt'>) => Promise<void> };
