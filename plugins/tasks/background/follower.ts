@@ -11,12 +11,12 @@ const ENROL_MS = 10_000;
 
 export type Ending = Omit<ResultEvent, 'text' | 'type'> & { child: string; run: number };
 
-/** It only inserts, so the group commit never waits for a graph's lock. */
+/** It only inserts, so the group commit never waits for a change to the graph. */
 const ENDED: Fragment = {
   name: 'task_ended',
   columns: { session: 'uuid', task: 'int', org: 'uuid', body: 'text' },
   write: `insert into task_endings (session, task, org, body) select session, task, org, body from $rows r
-    where (select true from task_graphs g where g.session = r.session)`,
+    where (select true from task_graphs g where g.session = r.session for key share)`,
 };
 
 interface Parts {
@@ -41,6 +41,7 @@ export function followerOf({ used, graphs, runner, children, watchdog }: Parts):
     });
 
   return {
+    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The kernel waits for it before the turn's work.
     async begun({ caller, session: child, about: given }, turn) {
       const about = given as About;
       const graph = { ...caller, session: about.session };

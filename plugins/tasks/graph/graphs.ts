@@ -52,7 +52,7 @@ export class Graphs {
     await this.#runner.after(this.store, async (store) => {
       change = new Change(store, graph);
       const [locked] = await change.query<{ watchers: string[] }>(
-        'select watchers from task_graphs where session = $1 for update',
+        'select watchers from task_graphs where session = $1 for no key update',
       );
       result = await work(change);
       const due: DueWork[] = [...change.due].map((task) => ({ ...graph, task }));

@@ -1,4 +1,4 @@
--- Every change to a graph locks its row here first.
+-- Every change to a graph locks its row here first. So does an erasure, which reaches the other tables by cascade.
 create table task_graphs (
   session uuid primary key,
   org uuid not null,
@@ -12,7 +12,7 @@ create table task_graphs (
 
 -- `blockers` counts those that have not completed. A task's `rank` is above those of all that block it.
 create table tasks (
-  session uuid not null,
+  session uuid not null references task_graphs on delete cascade,
   number int not null,
   org uuid not null,
   member uuid not null,
@@ -37,7 +37,7 @@ create index tasks_holding on tasks (session) where hold is not null;
 create index tasks_open on tasks (member, created_at) where kind <> 'task' and status in ('blocked', 'ready', 'running', 'waiting');
 
 create table task_edges (
-  session uuid not null,
+  session uuid not null references task_graphs on delete cascade,
   task int not null,
   blocker int not null,
   org uuid not null,
@@ -48,7 +48,7 @@ create index task_edges_out on task_edges (blocker, session);
 -- How a child's turn ended, stored in the commit that ends it, until the task takes it in.
 create table task_endings (
   id bigserial primary key,
-  session uuid not null,
+  session uuid not null references task_graphs on delete cascade,
   task int not null,
   org uuid not null,
   body text not null
