@@ -8,15 +8,16 @@ export type Errand = Omit<TurnOptions, 'caller' | 'sessionId' | 'channel' | 'par
 /**
  * Runs a child session for a tool call. A request of the child's becomes the call's own: return `suspended`, and call
  * this again when the handler is resumed, which hands the answer down. `follow` is given each of the child's turns.
+ * Give a new UUID as `sessionId` to know the child's session beforehand.
  */
 export async function delegate(
   turns: Turns,
   call: ToolCall,
-  errand: Errand,
+  errand: Errand & { readonly sessionId?: string },
   follow?: (turn: TurnHandle, session: string) => void,
 ): Promise<{ suspended: Suspended } | { suspended?: undefined; session: string; result: ResultEvent }> {
   const asked = call.resumed?.state as { sessionId: string; requestId: string } | undefined;
-  const child = { caller: call.caller, parent: call, sessionId: asked?.sessionId ?? randomUUID() };
+  const child = { caller: call.caller, parent: call, sessionId: asked?.sessionId ?? errand.sessionId ?? randomUUID() };
   const turn = await (asked
     ? turns.answer({ ...child, requestId: asked.requestId, answer: call.resumed!.answer })
     : turns.start({ ...errand, ...child, channel: call.channel }));
