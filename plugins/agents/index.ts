@@ -1,3 +1,31 @@
 import { definePlugin } from 'ffai-agent/sdk';
+import { backgroundAgent, spawnBehind } from './background.ts';
+import type { Order } from './brief.ts';
+import { follower } from './runs.ts';
+import { scratchpadIn } from './scratchpad.ts';
+import { Spawner } from './spawn.ts';
+import { agentsIn } from './terms.ts';
+import { treeRoutes } from './tree.ts';
+import { Types } from './types.ts';
+import type { Used } from './used.ts';
 
-export default definePlugin(() => ({}));
+export default definePlugin<keyof Used>((used) => {
+  const types = new Types(used);
+  const [agents, scratchpad] = [agentsIn(used, types), scratchpadIn(used)];
+  const spawner = new Spawner(used, agents, scratchpad);
+  return {
+    services: { agents },
+    tools: {
+      spawn: (order: Order & { background?: boolean }, call) =>
+        order.background ? spawnBehind(used, agents, order, call) : spawner.run(order, call),
+      types: async (_input, { caller }) => ({
+        types: (await agents.types(caller)).map(({ name, description }) => ({ name, description })),
+      }),
+      scratch_write: scratchpad.write,
+      scratch_read: scratchpad.read,
+    },
+    followers: { subagent: follower },
+    taskAgents: { subagent: (step, call) => backgroundAgent(used, agents, step, call) },
+    routes: { ...types.routes(), ...treeRoutes(used) },
+  };
+});

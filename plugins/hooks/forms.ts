@@ -29,6 +29,7 @@ function verdictIn(text: string, event: string): HookReply {
   // A reply that is not good enough gets another round.
   if (event === 'Stop') return given.decision === 'allow' ? {} : { continue: true, context: reason };
   if (event === 'PreCompact') return { context: reason };
+  if (event.startsWith('Subagent')) return given.decision === 'allow' ? {} : { context: reason };
   return { decision: given.decision as HookReply['decision'], reason };
 }
 

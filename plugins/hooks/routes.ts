@@ -155,4 +155,6 @@ const SAMPLES: Record<string, object> = {
   SessionEnd: { reason: 'reset' },
   PreCompact: { cause: 'check' },
   Stop: { text: 'A sample reply.', round: 0 },
+  SubagentStart: { type: 'general', prompt: 'A sample task.', background: false },
+  SubagentStop: { type: 'general', agent: randomUUID(), status: 'completed', text: 'A sample summary.' },
 };

@@ -13,7 +13,9 @@ export type HookPayload =
   | SessionEndPayload
   | UserPromptSubmitPayload
   | PreCompactPayload
-  | StopPayload;
+  | StopPayload
+  | SubagentStartPayload
+  | SubagentStopPayload;
 
 /**
  * What a hook is given, and what it may return.
@@ -141,6 +143,33 @@ export interface StopPayload {
 }
 /**
  * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "SubagentStartPayload".
+ */
+export interface SubagentStartPayload {
+  event: 'SubagentStart';
+  type: string;
+  prompt: string;
+  background: boolean;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
+ * via the `definition` "SubagentStopPayload".
+ */
+export interface SubagentStopPayload {
+  event: 'SubagentStop';
+  type: string;
+  /**
+   * The id of its session.
+   */
+  agent: string;
+  status: 'completed' | 'failed' | 'timed_out' | 'out_of_budget' | 'out_of_iterations' | 'stopped';
+  /**
+   * Its summary.
+   */
+  text: string;
+}
+/**
+ * This interface was referenced by `HookExchange`'s JSON-Schema
  * via the `definition` "HookReply".
  */
 export interface HookReply {
@@ -164,7 +193,7 @@ export interface HookReply {
    */
   text?: string;
   /**
-   * SessionStart, UserPromptSubmit, Stop and background hooks: a note for the model. PreCompact: what the summary should keep.
+   * SessionStart, UserPromptSubmit, Stop and background hooks: a note for the model. PreCompact: what the summary should keep. SubagentStart: a note for the sub-agent. SubagentStop: one for its parent.
    */
   context?: string;
   /**

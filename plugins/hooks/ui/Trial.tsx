@@ -36,6 +36,12 @@ const TextField = ({ name, label, sample }: { name: string | string[]; label: st
   </Form.Item>
 );
 
+const TypeField = (): ReactNode => (
+  <Form.Item name="type" label={t('Type of agent')} initialValue="explore">
+    <Input spellCheck={false} />
+  </Form.Item>
+);
+
 const FIELDS: Partial<Record<Hook['event'], ReactNode>> = {
   UserPromptSubmit: <TextField name="text" label={t('Message')} sample={t('A sample message.')} />,
   PostToolUse: <JsonField name="output" label={t('Result')} sample={'{ "salary": 5000 }'} />,
@@ -52,6 +58,23 @@ const FIELDS: Partial<Record<Hook['event'], ReactNode>> = {
       <Form.Item name="round" label={t('Round')} initialValue={0} normalize={(round: number | null) => round ?? 0}>
         <InputNumber min={0} max={3} precision={0} controls={false} />
       </Form.Item>
+    </>
+  ),
+  SubagentStart: (
+    <>
+      <TypeField />
+      <TextField name="prompt" label={t('Message')} sample={t('A sample message.')} />
+    </>
+  ),
+  SubagentStop: (
+    <>
+      <TypeField />
+      <Choice
+        name="status"
+        label={t('Outcome')}
+        among={['completed', 'failed', 'timed_out', 'out_of_budget', 'out_of_iterations', 'stopped']}
+      />
+      <TextField name="text" label={t('Message')} sample={t('A sample message.')} />
     </>
   ),
   SessionEnd: <Choice name="reason" label={t('Cause')} among={['reset', 'erased']} />,

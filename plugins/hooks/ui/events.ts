@@ -71,6 +71,20 @@ export const EVENTS: Record<HookEvent, { title: string; can: string; example: st
   }
 };`,
   },
+  SubagentStart: {
+    title: t('A sub-agent starts'),
+    can: t('It can give the sub-agent some context. To refuse one, deny agents_spawn before the tool call.'),
+    example: `export default ({ type, prompt }) => {
+  if (type === 'explore') return { context: 'Name the source of each figure.' };
+};`,
+  },
+  SubagentStop: {
+    title: t('A sub-agent ends'),
+    can: t('It can add a note for the agent that waited. It does not run for work in the background.'),
+    example: `export default ({ status, text }) => {
+  if (status !== 'completed') return { context: 'Tell the member what is missing.' };
+};`,
+  },
   SessionEnd: {
     title: t('A session is reset or erased'),
     can: t('It only observes. A webhook can tell another system.'),

@@ -1,0 +1,17 @@
+import type { ResultEvent, TurnEnd } from 'ffai-agent/sdk';
+
+export type Outcome = 'completed' | 'failed' | 'timed_out' | 'out_of_budget' | 'out_of_iterations' | 'stopped';
+
+/** The kernel's own words are for a member, who could send another message. */
+const ENDS: Partial<Record<TurnEnd, [Outcome, string?]>> = {
+  end_turn: ['completed'],
+  cancelled: ['stopped', 'It was stopped before it had finished. Do not start it again unless the member asks.'],
+  timeout: ['timed_out', 'It passed its time limit before it had finished.'],
+  quota_exceeded: ['out_of_budget', 'It used up its budget, or the quota, before it had finished.'],
+  max_iterations: ['out_of_iterations', 'It made as many model calls as it may before it had finished.'],
+};
+
+export function outcomeOf({ subtype, error }: Pick<ResultEvent, 'subtype' | 'error'>): { status: Outcome; error?: string } {
+  const [status, why] = ENDS[subtype] ?? ['failed', `It failed: ${error?.message ?? subtype}`];
+  return { status, error: why && `${why} What it had changed by then stays changed.` };
+}

@@ -1,0 +1,154 @@
+// A sub-agent that its parent's call waits for.
+import { randomUUID } from 'node:crypto';
+import { delegate, isProblem, tokensOf } from 'ffai-agent/sdk';
+import type { Agents, Ask, Errand, ResultEvent, Suspended, ToolCall, TurnHandle } from 'ffai-agent/sdk';
+import { SUMMARY_CHARACTERS, errandFor, titleOf, type Order } from './brief.ts';
+import { outcomeOf, type Outcome } from './outcome.ts';
+import { rootOf } from './root.ts';
+import { FOLLOWER, begun, ended } from './runs.ts';
+import type { Scratchpad } from './scratchpad.ts';
+import { shareOf } from './share.ts';
+import { Slots } from './slots.ts';
+import { DEFAULT_TYPE } from './terms.ts';
+import type { Config, Used } from './used.ts';
+
+const ASKS = 'The sub-agent “{title}” ({type}) asks for this.';
+
+/** What is kept with a request that is passed up, beside what `delegate` keeps. */
+interface Child {
+  sessionId: string;
+  spent: { tokens: number; usd: number };
+}
+
+interface Report {
+  sessionId: string;
+  type: string;
+  status: Outcome;
+  error?: string;
+  summary: string;
+  more?: string;
+  notes?: string[];
+}
+
+export class Spawner {
+  readonly #used: Used;
+  readonly #agents: Agents;
+  readonly #scratchpad: Scratchpad;
+  readonly #slots = new Slots();
+
+  constructor(used: Used, agents: Agents, scratchpad: Scratchpad) {
+    [this.#used, this.#agents, this.#scratchpad] = [used, agents, scratchpad];
+  }
+
+  run({ prompt, type = DEFAULT_TYPE }: Order, call: ToolCall): Promise<Report | Suspended> {
+    const { parallel } = call.config as unknown as Config;
+    return this.#slots.run(
+      call.turnId,
+      parallel,
+      () => call.progress(`Waits for one of the ${parallel} sub-agents that run to end.`),
+      () => (call.resumed ? this.#resume({ prompt, type }, call) : this.#start({ prompt, type }, call)),
+    );
+  }
+
+  async #start(order: Required<Order>, call: ToolCall): Promise<Report | Suspended> {
+    const { database, journal } = this.#used;
+    call.signal.throwIfAborted();
+    const errand = await errandFor(this.#used, this.#agents, order, call, false);
+    const [budget, root] = await Promise.all([shareOf(journal, call, errand.budget!), rootOf(journal, call)]);
+    const run = { session: randomUUID(), parent: call.session.id, call: call.id, type: order.type, title: titleOf(order.prompt) };
+    // Not waited for first, so that it shares a statement with the child's first commit.
+    const [stored, driven] = await Promise.allSettled([
+      database.batch([begun(call.org.id, root, run)]),
+      this.#drive(
+        order,
+        call,
+        { sessionId: run.session, spent: { tokens: 0, usd: 0 } },
+        { ...errand, budget, follower: FOLLOWER },
+      ),
+    ]);
+    if (driven.status === 'fulfilled') return driven.value;
+    if (stored.status === 'fulfilled' && !(await journal.status(run.session)))
+      await database.unscoped().query('delete from agent_runs where session = $1', [run.session]);
+    throw driven.reason;
+  }
+
+  /** The child may have changed things already, so a refusal to go on is its outcome, and not the call's failure. */
+  async #resume(order: Required<Order>, call: ToolCall): Promise<Report | Suspended> {
+    const child = call.resumed!.state as Child;
+    try {
+      return await this.#drive(order, call, child, { text: order.prompt });
+    } catch (error) {
+      if (!isProblem(error) || error.code === 'turn_over') throw error;
+      const result = { subtype: error.code === 'quota_exceeded' ? error.code : 'error', error } as const;
+      await this.#used.database.batch([ended(child.sessionId, outcomeOf(result).status)]);
+      return this.#report(order, call, child, result, '');
+    }
+  }
+
+  async #drive(order: Required<Order>, call: ToolCall, child: Child, errand: Errand): Promise<Report | Suspended> {
+    const { events, turns } = this.#used;
+    const { sessionId } = child;
+    let [last, turn] = ['', undefined as TurnHandle | undefined];
+    const { suspended } = await delegate(turns, call, { ...errand, sessionId }, (begunTurn) => {
+      turn = begunTurn;
+      if (!call.resumed)
+        events.emit(call, {
+          type: 'subagent_started',
+          toolUseId: call.id,
+          sessionId,
+          agentType: order.type,
+          title: titleOf(order.prompt),
+        });
+      turn.subscribe((event) => {
+        if (event.type === 'assistant_text') last += event.text;
+        if (event.type !== 'tool_use') return;
+        last = '';
+        call.progress(`${titleOf(order.prompt)} · ${event.name}`);
+      });
+    });
+    const result = await turn!.done;
+    const spent = { tokens: child.spent.tokens + tokensOf(result.usage), usd: child.spent.usd + result.costUsd };
+    return suspended
+      ? call.suspend(this.#named(suspended.ask, order, call), { ...(suspended.state as object), spent })
+      : this.#report(order, call, { sessionId, spent }, result, last.trim() || result.text);
+  }
+
+  #named(ask: Ask, { prompt, type }: Required<Order>, call: ToolCall): Ask {
+    if (ask.kind !== 'permission') return ask;
+    const who = this.#used.settings.plugin
+      .translate(ASKS, call.member.language)
+      .replace(/\{title\}|\{type\}/g, (blank) => (blank === '{type}' ? type : titleOf(prompt)));
+    return { ...ask, reason: ask.reason ? `${who} ${ask.reason}` : who };
+  }
+
+  async #report(
+    { type }: Required<Order>,
+    call: ToolCall,
+    { sessionId, spent }: Child,
+    result: Pick<ResultEvent, 'subtype' | 'error'>,
+    said: string,
+  ): Promise<Report> {
+    const { events, hooks } = this.#used;
+    const { status, error } = outcomeOf(result);
+    const summary = said.slice(0, SUMMARY_CHARACTERS).toWellFormed();
+    const more = said.length > SUMMARY_CHARACTERS ? await this.#keep(`summary-${sessionId}`, said, call) : undefined;
+    events.emit(call, { type: 'subagent_completed', toolUseId: call.id, sessionId, agentType: type, status, spent });
+    // The hooks hear of a cancelled child too. Their own time limit bounds the wait.
+    const { context } = await hooks.fire(
+      { ...call, signal: new AbortController().signal },
+      { event: 'SubagentStop', type, agent: sessionId, status, text: summary },
+    );
+    return { sessionId, type, status, error, summary, more, notes: context.length > 0 ? context : undefined };
+  }
+
+  async #keep(key: string, text: string, call: ToolCall): Promise<string> {
+    const cut = `The summary is cut at ${SUMMARY_CHARACTERS} of ${text.length} characters.`;
+    try {
+      await this.#scratchpad.write({ key, text }, call);
+      return `${cut} agents_scratch_read has all of it under the key ${key}.`;
+    } catch (error) {
+      if (!isProblem(error)) throw error;
+      return `${cut} The scratchpad has no room for it, so only the sub-agent's transcript has the rest.`;
+    }
+  }
+}

@@ -1,0 +1,118 @@
+// The agents below a conversation, as they stand now.
+import { Problem, notFound, type Caller, type Handlers, type Task, type TaskGraph } from 'ffai-agent/sdk';
+import { hasTasks } from './background.ts';
+import { outcomeOf, type Outcome } from './outcome.ts';
+import { ended, type Run } from './runs.ts';
+import type { Used } from './used.ts';
+
+const MOST_SHOWN = 200;
+
+const RUNS = `
+  select session, parent, call, type, title, started_at, outcome, tokens, usd from agent_runs
+  where root = $1 order by position desc limit ${MOST_SHOWN}`;
+
+type Row = Run & { started_at: string; outcome: Outcome | null; tokens: number; usd: number };
+
+interface Agent {
+  /** Its task's id in the background, and otherwise its session's. */
+  id: string;
+  sessionId?: string;
+  parent: string;
+  type?: string;
+  title: string;
+  background: boolean;
+  status: Outcome | 'queued' | 'running' | 'waiting';
+  /** With what those below it have spent. */
+  spent: { tokens: number; usd: number };
+  startedAt: string;
+}
+
+const isActive = ({ status }: Agent): boolean => ['queued', 'running', 'waiting'].includes(status);
+
+function statusOf({ status, error }: Task): Agent['status'] {
+  if (status === 'blocked' || status === 'ready') return 'queued';
+  if (status === 'cancelled') return 'stopped';
+  return status === 'failed' ? outcomeOf({ subtype: error?.code as 'error' }).status : status;
+}
+
+export function treeRoutes(used: Used): Handlers['routes'] {
+  const { database, journal, sessions, tasks, turns } = used;
+
+  async function behind(graph: TaskGraph): Promise<Agent[]> {
+    if (!(await hasTasks(used, graph))) return [];
+    let [found, cursor]: [Task[], string | null | undefined] = [[], undefined];
+    while (cursor !== null) {
+      const page = await tasks.list(graph, { cursor, limit: 1000 }, { kind: 'agent' });
+      [found, cursor] = [[...found, ...page.items].slice(-MOST_SHOWN), page.nextCursor];
+    }
+    return Promise.all(
+      found.map(async (task) => {
+        const live = task.child && !task.endedAt ? await journal.status(task.child) : undefined;
+        return {
+          id: task.id,
+          sessionId: task.child,
+          parent: graph.session,
+          title: task.title,
+          background: true,
+          status: statusOf(task),
+          spent: live?.info.spent ?? task.spent ?? { tokens: 0, usd: 0 },
+          startedAt: task.startedAt ?? task.createdAt,
+        };
+      }),
+    );
+  }
+
+  /** Nothing can answer a child once the call that waited for it has its result, as after a lapsed request. */
+  async function isLeft({ parent, call }: Row, above: Agent | undefined): Promise<boolean> {
+    if (above && !isActive(above)) return true;
+    const { messages = [] } = (await journal.load(parent)) ?? {};
+    return messages.some(({ content }) => content.some((block) => block.type === 'tool_result' && block.tool_use_id === call));
+  }
+
+  async function standing(row: Row, above: Agent | undefined): Promise<Pick<Agent, 'status' | 'spent'>> {
+    if (row.outcome) return { status: row.outcome, spent: { tokens: row.tokens, usd: row.usd } };
+    const { info, lease } = (await journal.status(row.session)) ?? {};
+    const spent = info?.spent ?? { tokens: 0, usd: 0 };
+    if (lease) return { status: 'running', spent };
+    // It may have ended since the row was read, so its own outcome comes first.
+    if (await isLeft(row, above)) await database.batch([ended(row.session, 'stopped')]);
+    const [now] = await database.unscoped().query<Row>('select outcome from agent_runs where session = $1', [row.session]);
+    return { status: now?.outcome ?? (info ? 'waiting' : 'queued'), spent };
+  }
+
+  async function treeOf(caller: Caller, id: string): Promise<{ graph: TaskGraph; agents: Agent[] }> {
+    const graph = { ...caller, session: (await sessions.get(caller, id)).id };
+    const [agents, rows] = await Promise.all([behind(graph), database.unscoped().query<Row>(RUNS, [graph.session])]);
+    for (const row of rows.reverse()) {
+      const { session, parent, type } = row;
+      const above = agents.find(({ sessionId }) => sessionId === parent);
+      const [title, startedAt] = [JSON.parse(row.title) as string, new Date(row.started_at).toISOString()];
+      agents.push({
+        id: session,
+        sessionId: session,
+        parent,
+        type,
+        title,
+        background: false,
+        startedAt,
+        ...(await standing(row, above)),
+      });
+    }
+    return { graph, agents: agents.sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt)) };
+  }
+
+  return {
+    tree: async ({ caller, params }) => ({ agents: (await treeOf(caller, params.id!)).agents }),
+
+    async stop({ caller, params }) {
+      const { graph, agents } = await treeOf(caller, params.id!);
+      const agent = agents.find(({ id, sessionId }) => [id, sessionId].includes(params.agent!.toLowerCase()));
+      if (!agent) throw notFound('agent');
+      if (!isActive(agent)) return { stopped: false };
+      if (agent.background) return (await tasks.stop(graph, agent.id), { stopped: true });
+      if (agent.status === 'waiting')
+        throw new Problem(409, 'agent_waiting', 'This agent waits for your answer. Answer it, or send a new message to end it.');
+      return { stopped: await turns.cancel(caller, agent.id) };
+    },
+  };
+}
