@@ -1,6 +1,6 @@
 import { definePlugin } from 'ffai-agent/sdk';
-import { backgroundAgent, spawnBehind } from './background.ts';
-import type { Order } from './brief.ts';
+import { spawnBehind } from './background.ts';
+import { errandFor, type Order } from './brief.ts';
 import { follower } from './runs.ts';
 import { scratchpadIn } from './scratchpad.ts';
 import { Spawner } from './spawn.ts';
@@ -25,7 +25,7 @@ export default definePlugin<keyof Used>((used) => {
       scratch_read: scratchpad.read,
     },
     followers: { subagent: follower },
-    taskAgents: { subagent: (step, call) => backgroundAgent(used, agents, step, call) },
+    taskAgents: { subagent: async (step, call) => ({ errand: await errandFor(used, agents, step, call, true) }) },
     routes: { ...types.routes(), ...treeRoutes(used) },
   };
 });

@@ -1,8 +1,8 @@
 // The agents below a conversation, as they stand now.
 import { Problem, notFound, type Caller, type Handlers, type Task, type TaskGraph } from 'ffai-agent/sdk';
-import { hasTasks } from './background.ts';
+import { close, isLeft } from './left.ts';
 import { outcomeOf, type Outcome } from './outcome.ts';
-import { ended, type Run } from './runs.ts';
+import type { Run } from './runs.ts';
 import type { Used } from './used.ts';
 
 const MOST_SHOWN = 200;
@@ -39,7 +39,6 @@ export function treeRoutes(used: Used): Handlers['routes'] {
   const { database, journal, sessions, tasks, turns } = used;
 
   async function behind(graph: TaskGraph): Promise<Agent[]> {
-    if (!(await hasTasks(used, graph))) return [];
     let [found, cursor]: [Task[], string | null | undefined] = [[], undefined];
     while (cursor !== null) {
       const page = await tasks.list(graph, { cursor, limit: 1000 }, { kind: 'agent' });
@@ -62,20 +61,13 @@ export function treeRoutes(used: Used): Handlers['routes'] {
     );
   }
 
-  /** Nothing can answer a child once the call that waited for it has its result, as after a lapsed request. */
-  async function isLeft({ parent, call }: Row, above: Agent | undefined): Promise<boolean> {
-    if (above && !isActive(above)) return true;
-    const { messages = [] } = (await journal.load(parent)) ?? {};
-    return messages.some(({ content }) => content.some((block) => block.type === 'tool_result' && block.tool_use_id === call));
-  }
-
-  async function standing(row: Row, above: Agent | undefined): Promise<Pick<Agent, 'status' | 'spent'>> {
+  async function standing(caller: Caller, row: Row, above: Agent | undefined): Promise<Pick<Agent, 'status' | 'spent'>> {
     if (row.outcome) return { status: row.outcome, spent: { tokens: row.tokens, usd: row.usd } };
     const { info, lease } = (await journal.status(row.session)) ?? {};
     const spent = info?.spent ?? { tokens: 0, usd: 0 };
     if (lease) return { status: 'running', spent };
-    // It may have ended since the row was read, so its own outcome comes first.
-    if (await isLeft(row, above)) await database.batch([ended(row.session, 'stopped')]);
+    if ((above && !isActive(above)) || (await isLeft(used, row))) await close(used, caller, row);
+    // It may also have ended by itself since the row was read.
     const [now] = await database.unscoped().query<Row>('select outcome from agent_runs where session = $1', [row.session]);
     return { status: now?.outcome ?? (info ? 'waiting' : 'queued'), spent };
   }
@@ -95,7 +87,7 @@ export function treeRoutes(used: Used): Handlers['routes'] {
         title,
         background: false,
         startedAt,
-        ...(await standing(row, above)),
+        ...(await standing(caller, row, above)),
       });
     }
     return { graph, agents: agents.sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt)) };

@@ -31,7 +31,8 @@ export function useCanvas({ exchanges, isRunning }: View): State {
     ? exchanges
         .at(-1)
         ?.entries.findLast(
-          (entry) => entry.kind === 'call' && entry.result && pages?.some(({ tools }) => tools?.includes(entry.name)),
+          (entry) =>
+            entry.kind === 'call' && (entry.result ?? entry.hasChild) && pages?.some(({ tools }) => tools?.includes(entry.name)),
         )
     : undefined;
   const wanted = latest?.kind === 'call' ? pages?.find(({ tools }) => tools?.includes(latest.name))?.name : undefined;

@@ -20,6 +20,7 @@ import { Bar, useTitle } from '../Frame.tsx';
 import { Contained } from '../pages.tsx';
 import { t } from '../text.ts';
 import { Canvas, useCanvas } from './Canvas.tsx';
+import { ChildFoot } from './ChildFoot.tsx';
 import { Composer, type Sending } from './Composer.tsx';
 import { ConversingContext, type Talking } from './conversing.ts';
 import { ExchangeView } from './ExchangeView.tsx';
@@ -52,6 +53,7 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
     ...view.session,
     ...(listed && { title: listed.title, folder: listed.folder, pinned: listed.pinned, archived: listed.archived }),
   };
+  const parent = view.session?.parent;
   const canvas = useCanvas(view);
   const folder = useFolders().find((candidate) => candidate.id === (session?.folder ?? startsIn));
   const [isDemo, { can }] = [useApi<{ demo: boolean }>('/api/model').data?.demo, useMe()];
@@ -59,11 +61,12 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
     (): Talking => ({
       session: id,
       isRunning,
+      isChild: parent !== undefined,
       follow: store.follow,
       openCanvas: canvas.open,
       say: (text) => store.send({ text, model: choiceFor(id) }, { text, files: [] }, newId()),
     }),
-    [isRunning],
+    [isRunning, parent],
   );
   useTitle(session?.title);
 
@@ -111,14 +114,14 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
       <main className={isEmpty ? 'content conversation is-empty' : 'content conversation'} tabIndex={-1}>
         <Bar>
           <h1 className="clipped">{session?.title ?? t('New session')}</h1>
-          {session && <SessionMenu session={session} />}
+          {session && (parent ? <Badge>{t('Sub-agent')}</Badge> : <SessionMenu session={session} />)}
           {folder && (
             <Badge tone={folder.allow ? 'warn' : 'plain'}>
               {folder.allow && <LockOutlined aria-hidden />} {folder.name}
             </Badge>
           )}
           <span className="grow" />
-          {session && (
+          {session && !parent && (
             <IconButton
               label={t('Canvas')}
               icon={<LayoutOutlined rotate={180} />}
@@ -149,7 +152,7 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
                 </Contained>
               );
             })}
-            {session?.request && (
+            {session?.request && !parent && (
               <RequestCard
                 key={session.request.id}
                 request={session.request}
@@ -174,7 +177,8 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
               onClick={() => scroller.current!.scrollTo({ top: 0 })}
             />
           )}
-          {!isLoading && (
+          {parent && <ChildFoot parent={parent} />}
+          {!isLoading && !parent && (
             <Composer id={id} isNew={isNew} session={session} folder={folder?.id} isRunning={isRunning} send={send} />
           )}
           {isDemo && (
@@ -185,7 +189,7 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
           )}
         </div>
       </main>
-      {session && <Canvas {...canvas} revision={view.revision} />}
+      {session && !parent && <Canvas {...canvas} revision={view.revision} />}
     </ConversingContext>
   );
 }

@@ -56,15 +56,18 @@ export function Ending({
   exchange: Exchange;
   isLast: boolean;
 }): ReactNode {
-  const [branch, act, { say }] = [useBranching(), useAction(), useConversing()];
-  const { subtype, error } = endings.at(-1) ?? {};
+  const [branch, act, { say, isChild }] = [useBranching(), useAction(), useConversing()];
+  const ending = endings.at(-1);
+  // A child that waits is stopped by a message which no model may answer.
+  const { subtype, error } =
+    isChild && ending?.subtype === 'max_iterations' && !reply ? { subtype: 'cancelled', error: undefined } : (ending ?? {});
   const text = entries.flatMap((entry) => (entry.kind === 'assistant_text' ? entry.text : [])).join('\n\n');
   const tokens = endings.flatMap(({ usage }) => Object.values(usage) as number[]).reduce((sum, count) => sum + count, 0);
   const cost = endings.reduce((sum, { costUsd }) => sum + costUsd, 0);
   // After a call, "try again" could be taken for a wish to make it again.
   const hasBegun = text !== '' || entries.some(({ kind }) => kind === 'call');
   const [label, words] = hasBegun ? [t('Go on'), t('Go on.')] : [t('Try again'), t('Try again.')];
-  const retry = isLast && error && !LASTING.includes(error.code) && (
+  const retry = isLast && !isChild && error && !LASTING.includes(error.code) && (
     <ActionButton size="small" run={() => say(words)}>
       {label}
     </ActionButton>
@@ -77,8 +80,8 @@ export function Ending({
       )}
       <div className="tools">
         {text && <CopyButton text={text} label={t('Copy the reply')} />}
-        {reply && <Thumbs seq={reply.seq} />}
-        {said?.seq && (
+        {reply && !isChild && <Thumbs seq={reply.seq} />}
+        {said?.seq && !isChild && (
           <IconButton
             size="small"
             label={t('Regenerate in a new session')}

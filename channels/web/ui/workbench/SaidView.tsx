@@ -4,11 +4,12 @@ import { ActionButton, CopyButton, IconButton } from 'ffai-agent/sdk/ui';
 import { useState, type ReactNode } from 'react';
 import { t } from '../text.ts';
 import { useBranching } from './branching.ts';
+import { useConversing } from './conversing.ts';
 import type { Said } from './exchanges.ts';
 import { FileChip } from './FileChip.tsx';
 
 export function SaidView({ said }: { said: Said }): ReactNode {
-  const [[edited, setEdited], branch] = [useState<string>(), useBranching()];
+  const [[edited, setEdited], branch, { isChild }] = [useState<string>(), useBranching(), useConversing()];
   if (edited !== undefined)
     return (
       <div className="stack editing">
@@ -30,7 +31,7 @@ export function SaidView({ said }: { said: Said }): ReactNode {
     );
   return (
     <div className="said">
-      <span className="unseen">{t('You:')}</span>
+      <span className="unseen">{isChild ? t('Its task:') : t('You:')}</span>
       {said.files.length > 0 && (
         <div className="row">
           {said.files.map((file) => (
@@ -41,13 +42,15 @@ export function SaidView({ said }: { said: Said }): ReactNode {
       {said.text && <p className="bubble plain-text">{said.text}</p>}
       <div className="tools">
         <CopyButton text={said.text} label={t('Copy the message')} />
-        <IconButton
-          size="small"
-          label={t('Edit the message')}
-          icon={<EditOutlined />}
-          disabled={!said.seq}
-          onClick={() => setEdited(said.text)}
-        />
+        {!isChild && (
+          <IconButton
+            size="small"
+            label={t('Edit the message')}
+            icon={<EditOutlined />}
+            disabled={!said.seq}
+            onClick={() => setEdited(said.text)}
+          />
+        )}
       </div>
     </div>
   );

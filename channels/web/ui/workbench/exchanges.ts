@@ -9,6 +9,8 @@ export interface Call {
   progress?: { message: string; fraction?: number };
   result?: { output: unknown; isError: boolean; files?: Said['files'] };
   displays?: { id: string; version: number }[];
+  /** It has started a sub-agent in the turn that is being shown live. */
+  hasChild?: boolean;
 }
 
 export type Entry =
@@ -53,6 +55,8 @@ export function withEvent(entries: Entry[], event: TurnEvent): Entry[] {
       return withCall(entries, event.toolUseId, () => ({ progress: event }));
     case 'tool_result':
       return withCall(entries, event.toolUseId, () => ({ result: event }));
+    case 'subagent_started':
+      return withCall(entries, event.toolUseId, () => ({ hasChild: true }));
     case 'display': {
       const { id, version } = event as unknown as { id: string; version: number };
       return withCall(entries, event.toolUseId, ({ displays = [] }) => ({

@@ -10,7 +10,7 @@ const LOOK_MS = 5000;
 
 export interface View {
   /** Absent until the first message is stored. */
-  session?: SessionItem;
+  session?: SessionItem & { parent?: string };
   exchanges: Exchange[];
   /** How many exchanges have been loaded above those that were shown first. */
   above: number;
@@ -177,7 +177,7 @@ export class SessionStore {
         if (!hasBegun) this.#begun();
         hasBegun = true;
         entries = event.type === 'snapshot' ? event.events.reduce(withEvent, before.entries) : withEvent(entries, event);
-        const revision = this.view.revision + Number(event.type === 'tool_result' || event.type === 'snapshot');
+        const revision = this.view.revision + Number(['tool_result', 'snapshot', 'subagent_started'].includes(event.type));
         if (event.type === 'result')
           this.#failovers.set(
             event.turnId,

@@ -1,0 +1,95 @@
+import { ApartmentOutlined } from '@ant-design/icons';
+import { ActionButton, Empty, Loaded, api, formatNumber, formatUsd, useApi, type CanvasProps } from 'ffai-agent/sdk/ui';
+import { useEffect, type ReactNode } from 'react';
+import { Status, type StatusName } from './Status.tsx';
+import { t } from './text.ts';
+
+const REFRESH_MS = 1500;
+
+interface Agent {
+  id: string;
+  sessionId?: string;
+  parent: string;
+  type?: string;
+  title: string;
+  background: boolean;
+  status: StatusName;
+  spent: { tokens: number; usd: number };
+}
+
+const isActive = ({ status }: Agent): boolean => ['queued', 'running', 'waiting'].includes(status);
+/** One that the conversation waits on is ended by an answer or a new message. */
+const canStop = (agent: Agent): boolean => (agent.background ? isActive(agent) : agent.status === 'running');
+const costOf = ({ tokens, usd }: Agent['spent']): string =>
+  `${t('{{tokens}} tokens', { tokens: formatNumber(tokens) })} · ${formatUsd(usd)}`;
+
+const Branch = ({ agents, all, path }: { agents: Agent[]; all: Agent[]; path: string }): ReactNode => (
+  <ul className="agents">
+    {agents.map((agent) => {
+      const { id, sessionId, type, title, background, status, spent } = agent;
+      const below = all.filter(({ parent }) => parent === sessionId);
+      const hasBegun = sessionId && status !== 'queued' && (status !== 'stopped' || spent.tokens > 0 || !background);
+      return (
+        <li key={id}>
+          <div className="agent">
+            <div className="grow">
+              {hasBegun ? <a href={`#/s/${sessionId}`}>{title}</a> : title}
+              <div className="row">
+                <Status of={status} />
+                <span className="muted small">
+                  {[type, background && t('In the background'), costOf(spent)].filter(Boolean).join(' · ')}
+                </span>
+              </div>
+            </div>
+            {canStop(agent) && (
+              <ActionButton
+                size="small"
+                danger
+                aria-label={t('Stop {{title}}', { title })}
+                confirm={t('Stop this sub-agent?')}
+                consequence={t('Those below it stop too, and the conversation goes on. What it has changed stays changed.')}
+                run={() => api.request('POST', `${path}/${id}/stop`)}
+              >
+                {t('Stop')}
+              </ActionButton>
+            )}
+          </div>
+          {below.length > 0 && <Branch agents={below} all={all} path={path} />}
+        </li>
+      );
+    })}
+  </ul>
+);
+
+export function Tree({ session, revision, isRunning }: CanvasProps): ReactNode {
+  const path = `/api/sessions/${session}/agents`;
+  const tree = useApi<{ agents: Agent[] }>(path);
+  // One that waits for the conversation's answer changes only with a turn.
+  const isLive = tree.data?.agents.some((agent) => isActive(agent) && (isRunning || canStop(agent)));
+  useEffect(() => void tree.reload(), [revision]);
+  useEffect(() => {
+    const timer = isLive ? setInterval(() => document.hidden || tree.reload(), REFRESH_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [isLive]);
+  return (
+    <Loaded from={tree}>
+      {({ agents }) => {
+        const top = agents.filter(({ parent }) => !agents.some(({ sessionId }) => sessionId === parent));
+        const sum = (unit: keyof Agent['spent']): number => top.reduce((total, { spent }) => total + spent[unit], 0);
+        return agents.length > 0 ? (
+          <div className="stack">
+            <span className="muted">
+              {t('{{ended}} of {{all}} ended', { ended: agents.filter((agent) => !isActive(agent)).length, all: agents.length })}{' '}
+              · {costOf({ tokens: sum('tokens'), usd: sum('usd') })}
+            </span>
+            <Branch agents={top} all={agents} path={path} />
+          </div>
+        ) : (
+          <Empty icon={<ApartmentOutlined />} title={t('No sub-agents yet')}>
+            {t('When the agent hands parts of the work to others, they show here with their state and cost.')}
+          </Empty>
+        );
+      }}
+    </Loaded>
+  );
+}
