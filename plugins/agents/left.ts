@@ -1,5 +1,6 @@
 // A child whose parent no longer waits for it, as after a request that lapsed. Nothing can answer it any more.
 import { isProblem, type Caller } from 'ffai-agent/sdk';
+import type { Outcome } from './outcome.ts';
 import { ended, type Run } from './runs.ts';
 import type { Used } from './used.ts';
 
@@ -11,8 +12,13 @@ export async function isLeft({ journal }: Used, { parent, call }: Run): Promise<
 }
 
 /** Its own request lapses by a message that no model answers, so each of its calls has a result. */
-export async function close({ database, journal, turns }: Used, caller: Caller, { session, parent }: Run): Promise<void> {
-  await database.batch([ended(session, 'stopped')]);
+export async function close(
+  { database, journal, turns }: Used,
+  caller: Caller,
+  { session, parent }: Pick<Run, 'session' | 'parent'>,
+  outcome: Outcome,
+): Promise<void> {
+  await database.batch([ended(session, outcome)]);
   const { request } = (await journal.load(session)) ?? {};
   if (!request) return;
   const { terms, id: idempotencyKey } = request;

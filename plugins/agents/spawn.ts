@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { delegate, isProblem, tokensOf } from 'ffai-agent/sdk';
 import type { Agents, Ask, Errand, ResultEvent, Suspended, ToolCall, TurnHandle } from 'ffai-agent/sdk';
 import { SUMMARY_CHARACTERS, errandFor, titleOf, type Order } from './brief.ts';
+import { close } from './left.ts';
 import { outcomeOf, type Outcome } from './outcome.ts';
 import { rootOf } from './root.ts';
-import { FOLLOWER, begun, ended } from './runs.ts';
+import { FOLLOWER, begun } from './runs.ts';
 import type { Scratchpad } from './scratchpad.ts';
 import { shareOf } from './share.ts';
 import { Slots } from './slots.ts';
@@ -80,7 +81,7 @@ export class Spawner {
     } catch (error) {
       if (!isProblem(error) || error.code === 'turn_over') throw error;
       const result = { subtype: error.code === 'quota_exceeded' ? error.code : 'error', error } as const;
-      await this.#used.database.batch([ended(child.sessionId, outcomeOf(result).status)]);
+      await close(this.#used, call.caller, { session: child.sessionId, parent: call.session.id }, outcomeOf(result).status);
       return this.#report(order, call, child, result, '');
     }
   }

@@ -66,7 +66,7 @@ export function treeRoutes(used: Used): Handlers['routes'] {
     const { info, lease } = (await journal.status(row.session)) ?? {};
     const spent = info?.spent ?? { tokens: 0, usd: 0 };
     if (lease) return { status: 'running', spent };
-    if ((above && !isActive(above)) || (await isLeft(used, row))) await close(used, caller, row);
+    if ((above && !isActive(above)) || (await isLeft(used, row))) await close(used, caller, row, 'stopped');
     // It may also have ended by itself since the row was read.
     const [now] = await database.unscoped().query<Row>('select outcome from agent_runs where session = $1', [row.session]);
     return { status: now?.outcome ?? (info ? 'waiting' : 'queued'), spent };

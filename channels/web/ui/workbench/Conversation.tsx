@@ -54,6 +54,8 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
     ...(listed && { title: listed.title, folder: listed.folder, pinned: listed.pinned, archived: listed.archived }),
   };
   const parent = view.session?.parent;
+  // A new session is read only when its first turn has ended, and its canvas is wanted before that.
+  const hasCanvas = !parent && (session !== undefined || (isRunning && !isNew));
   const canvas = useCanvas(view);
   const folder = useFolders().find((candidate) => candidate.id === (session?.folder ?? startsIn));
   const [isDemo, { can }] = [useApi<{ demo: boolean }>('/api/model').data?.demo, useMe()];
@@ -121,7 +123,7 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
             </Badge>
           )}
           <span className="grow" />
-          {session && !parent && (
+          {hasCanvas && (
             <IconButton
               label={t('Canvas')}
               icon={<LayoutOutlined rotate={180} />}
@@ -189,7 +191,7 @@ export function Conversation({ id, isNew, folder: startsIn, onStarted }: Props):
           )}
         </div>
       </main>
-      {session && !parent && <Canvas {...canvas} revision={view.revision} />}
+      {hasCanvas && <Canvas {...canvas} revision={view.revision} />}
     </ConversingContext>
   );
 }
