@@ -30,9 +30,7 @@ export function Spawned({ output, openCanvas }: ResultProps): ReactNode {
             {t('Follow it')}
           </Button>
         ) : (
-          <Button type="link" size="small" href={`#/s/${sessionId}`}>
-            {t('Transcript')}
-          </Button>
+          <a href={`#/s/${sessionId}`}>{t('Transcript')}</a>
         )}
       </div>
       {isOpen && <Markdown text={summary!} />}

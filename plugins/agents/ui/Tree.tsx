@@ -68,7 +68,7 @@ export function Tree({ session, revision, isRunning }: CanvasProps): ReactNode {
   const isLive = tree.data?.agents.some((agent) => isActive(agent) && (isRunning || canStop(agent)));
   useEffect(() => void tree.reload(), [revision]);
   useEffect(() => {
-    const timer = isLive ? setInterval(() => document.hidden || tree.reload(), REFRESH_MS) : undefined;
+    const timer = isLive ? setInterval(() => void (document.hidden || tree.reload()), REFRESH_MS) : undefined;
     return () => clearInterval(timer);
   }, [isLive]);
   return (

@@ -11,7 +11,7 @@ export function TypeList(): ReactNode {
   return (
     <Page
       title={t('Sub-agents')}
-      description={t('The types of agent to which work can be handed. None can do more than the member it works for.')}
+      description={t('The types of agent that work can be handed to. None can do more than its member.')}
       actions={
         <AddButton verb={t('New type')}>
           {(close) => <TypeDialog taken={types.data?.map(({ name }) => name)} close={close} />}
