@@ -15,10 +15,11 @@ import { envOf, serve } from '../support/process.js';
 import { postgresCpuMs, processCpuMs } from './lib/proc.mjs';
 
 const [ROUNDS, TURNS, MODEL_MS] = [
-  Number(process.env.ROUNDS ?? 9),
-  Number(process.env.TURNS ?? 100),
+  Number(process.env.ROUNDS ?? 7),
+  Number(process.env.TURNS ?? 300),
   Number(process.env.MODEL_MS ?? 300),
 ];
+const [WARM_UP, RUN] = [2, 10];
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const spawn = (prompt) => ['agents_spawn', { prompt }];
@@ -73,19 +74,22 @@ try {
     return performance.now() - started;
   }
 
-  async function cpuOf(text) {
+  /** The kinds take turns in short runs, so that a change in the machine's load meets them alike. */
+  async function measure() {
     const used = () => [processCpuMs(server.pid()), postgresCpuMs(postmaster)];
-    const before = used();
-    for (let n = 0; n < TURNS; n++) await turn(text);
-    return used().map((ms, side) => (ms - before[side]) / TURNS);
+    const cpu = { plain: [0, 0], call: [0, 0], spawn: [0, 0] };
+    for (let done = 0; done < TURNS; done += RUN)
+      for (const kind of Object.keys(cpu)) {
+        const before = used();
+        for (let n = 0; n < RUN; n++) await turn(kind);
+        used().forEach((ms, side) => (cpu[kind][side] += (ms - before[side]) / TURNS));
+      }
+    return cpu;
   }
 
   const rounds = [];
-  // The first rounds warm the compiler up.
-  for (let round = -3; round < ROUNDS; round++) {
-    const measured = { plain: await cpuOf('plain'), call: await cpuOf('call'), spawn: await cpuOf('spawn') };
-    if (round >= 0) rounds.push(measured);
-  }
+  for (let round = 0; round < WARM_UP + ROUNDS; round++) rounds.push(await measure());
+  rounds.splice(0, WARM_UP);
   for (const [where, pick] of [
     ['the server', ([own]) => own],
     ['the server and PostgreSQL', ([own, database]) => own + database],

@@ -44,6 +44,7 @@ export function Sidebar(): ReactNode {
         ))}
       </div>
       <Input
+        className="session-search"
         variant="filled"
         allowClear
         maxLength={100}
