@@ -1,3 +1,20 @@
-import { definePlugin } from 'ffai-agent/sdk';
+import { Problem, definePlugin, type CrewRequest } from 'ffai-agent/sdk';
+import { followerIn } from './endings.ts';
+import { LEAD, type CrewRef, type Used } from './entities.ts';
+import { tellKind } from './kinds.ts';
+import { routesIn } from './routes.ts';
+import { graphChanged, tend } from './tend.ts';
+import { toolsIn } from './tools.ts';
 
-export default definePlugin(() => ({}));
+function checkLead({ from }: CrewRequest): void {
+  if (from !== LEAD) throw new Problem(403, 'not_the_lead', 'Only the lead can ask an agent to shut down.');
+}
+
+export default definePlugin<keyof Used>((used) => ({
+  tools: toolsIn(used),
+  routes: routesIn(used),
+  jobs: { tend: (crew: CrewRef) => tend(used, crew), settled: (request: CrewRef & { seq: number }) => tellKind(used, request) },
+  followers: { crews: followerIn(used) },
+  taskWatchers: { crews: (graph) => graphChanged(used, graph) },
+  crewRequests: { plan: {}, shutdown: { check: checkLead }, question: {} },
+}));

@@ -1,0 +1,17 @@
+import { notFound } from 'ffai-agent/sdk';
+import { change } from './change.ts';
+import type { CrewRef, Used } from './entities.ts';
+import { dismiss, end } from './roster.ts';
+
+/** Ends one agent, or else the crew, without asking it. */
+export const stop = (used: Used, crew: CrewRef, name?: string): Promise<void> =>
+  change(used, crew, async (made) => {
+    const agent = name === undefined ? undefined : made.agent(name);
+    if (name !== undefined && !agent) throw notFound('agent in this crew');
+    if (agent && agent.state !== 'gone') {
+      await dismiss(made, agent, 'stopped');
+      made.tell(`Crew agent ${agent.name} has been stopped.`);
+    }
+    if (!agent || made.crew.agents.every(({ state }) => state === 'gone')) await end(made, 'stopped');
+    made.tend();
+  });
