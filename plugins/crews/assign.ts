@@ -16,7 +16,7 @@ export interface Offer {
 
 export const isAsking = (open: readonly Mail[], { name }: Agent): boolean => open.some(({ sender }) => sender === name);
 
-export const unreadOf = ({ store, crew }: Change, { name }: Agent): Promise<Mail[]> | Mail[] =>
+const unreadOf = ({ store, crew }: Change, { name }: Agent): Promise<Mail[]> | Mail[] =>
   crew.tally.mail === 0
     ? []
     : store
@@ -26,14 +26,14 @@ export const unreadOf = ({ store, crew }: Change, { name }: Agent): Promise<Mail
 /** Without anything to do it stops once its time is up. One that holds a task or waits for a response does not. */
 function rest(change: Change, agent: Agent, isWaiting: boolean): void {
   if (agent.state !== 'idle' || isWaiting) return;
-  if (agent.idleUntil === undefined) change.tend((agent.idleUntil = Date.now() + change.crew.charter.idleMs));
-  else if (agent.idleUntil <= Date.now()) agent.state = 'stopped';
+  if (agent.idleUntil === undefined) change.tend((agent.idleUntil = change.now + change.crew.charter.idleMs));
+  else if (agent.idleUntil <= change.now) agent.state = 'stopped';
 }
 
 export async function assign(change: Change, agent: Agent, { task }: Offer): Promise<void> {
   const { crew, store } = change;
   const [mail, isWaiting] = [await unreadOf(change, agent), isAsking(change.open, agent)];
-  const isNew = task !== undefined && task.id !== agent.task;
+  const isNew = task !== undefined && (task.id !== agent.task || task.startedAt !== agent.claimedAt);
   if (!task) agent.task = undefined;
   const hasCause = isNew || mail.length > 0 || agent.cutShort !== undefined;
   if (!hasCause && (!task || isWaiting)) return rest(change, agent, isWaiting);
@@ -46,11 +46,13 @@ export async function assign(change: Change, agent: Agent, { task }: Offer): Pro
   Object.assign(agent, {
     state: 'busy',
     wakes: agent.wakes + 1,
-    opening: { text: openingOf(agent, mail, task, planMode && !isWaiting), planMode },
+    opening: { text: openingOf(agent, mail, task, isNew, planMode && !isWaiting), planMode },
     ceiling,
     task: task?.id,
+    claimedAt: task?.startedAt,
     nudges: hasCause ? 0 : agent.nudges + 1,
     cutShort: undefined,
+    hasResponse: false,
   } satisfies Partial<Agent>);
   crew.tally.hasNews = true;
   if (mail.length > 0)

@@ -11,8 +11,11 @@ export class Change {
   readonly jobs: Job[] = [];
   /** The requests that wait for a response. */
   open: Mail[];
+  readonly now: number;
 
-  constructor(crew: Crew, store: Store, open: Mail[]) {
+  constructor(crew: Crew, store: Store, open: Mail[], due = 0) {
+    // The database's clock starts a job, and may be ahead of this one.
+    this.now = Math.max(Date.now(), due);
     this.crew = crew;
     this.store = store;
     this.open = open;
@@ -27,7 +30,11 @@ export class Change {
   }
 
   tend(at?: number): void {
-    this.jobs.push({ name: 'tend', data: refOf(this.crew), startAfter: at === undefined ? undefined : new Date(at) });
+    this.jobs.push({
+      name: 'tend',
+      data: { ...refOf(this.crew), due: at },
+      startAfter: at === undefined ? undefined : new Date(at),
+    });
   }
 }
 
@@ -36,7 +43,7 @@ const changing = ({ ended, agents, tally, notes }: Crew): Partial<Crew> => ({ en
 /** `work` may call no service that queries: the embedded database has one connection. */
 export async function change<T>(
   { database, jobs }: Used,
-  { org, id }: CrewRef,
+  { org, id, due }: CrewRef,
   work: (change: Change) => T | Promise<T>,
 ): Promise<T> {
   let result: T;
@@ -46,7 +53,7 @@ export async function change<T>(
     if ((await crews.update({ id }, { org })) === 0) throw notFound('crew');
     const crew = (await crews.findOne({ id }))!;
     const open = crew.tally.mail === 0 ? [] : await store.table(Mails).find({ crew: id, kind: { $ne: null }, outcome: null });
-    const [made, before] = [new Change(crew, store, open), JSON.stringify(changing(crew))];
+    const [made, before] = [new Change(crew, store, open, due), JSON.stringify(changing(crew))];
     result = await work(made);
     if (JSON.stringify(changing(crew)) !== before) await crews.update({ id }, changing(crew));
     return made.jobs;

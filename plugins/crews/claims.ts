@@ -6,18 +6,16 @@ import type { Agent, Crew, Mail, Used } from './entities.ts';
 export const graphOf = ({ charter: { mandate } }: Crew): TaskGraph => ({ ...mandate.caller, session: mandate.session });
 
 export const heldBy = async ({ tasks }: Used, crew: Crew, agent: Agent): Promise<Task | undefined> =>
-  (await tasks.list(graphOf(crew), { limit: 1 }, { owner: ownerOf(agent), status: 'running' })).items[0];
-
-const ownerOf = ({ name }: Agent): string => name;
+  (await tasks.list(graphOf(crew), { limit: 1 }, { owner: agent.name, status: 'running' })).items[0];
 
 const failTask = ({ tasks }: Used, crew: Crew, agent: Agent, code: string, why: string): Promise<boolean> =>
-  tasks.finish(graphOf(crew), ownerOf(agent), agent.task!, {
+  tasks.finish(graphOf(crew), agent.name, agent.task!, {
     error: { code, message: `${agent.name} ${why}. A part of it may have been done.` },
   });
 
 /** A ready task calls back an agent that has stopped, as long as one of the crew has not. */
 export async function offerFor(used: Used, crew: Crew, open: readonly Mail[], agent: Agent): Promise<Offer> {
-  const isWaiting = isAsking(open, agent);
+  const isWaiting = isAsking(open, agent) || agent.hasResponse;
   if (agent.task && agent.nudges >= MOST_NUDGES && !isWaiting && !agent.cutShort)
     await failTask(used, crew, agent, 'left_unfinished', 'kept ending its turn without ending the task');
   const mayClaim =
@@ -27,12 +25,12 @@ export async function offerFor(used: Used, crew: Crew, open: readonly Mail[], ag
     !open.some(({ kind, recipient }) => kind === 'shutdown' && recipient === agent.name);
   return {
     wakes: agent.wakes,
-    task: await (mayClaim ? used.tasks.claim(graphOf(crew), ownerOf(agent)) : heldBy(used, crew, agent)),
+    task: await (mayClaim ? used.tasks.claim(graphOf(crew), agent.name) : heldBy(used, crew, agent)),
   };
 }
 
 /** A task that was begun is not handed to another, who could not know which of its writes were made. */
 export async function giveUp(used: Used, crew: Crew, agent: Agent): Promise<void> {
   if (agent.task) await failTask(used, crew, agent, 'agent_left', 'left the crew before the task was done');
-  await used.tasks.release(graphOf(crew), ownerOf(agent));
+  await used.tasks.release(graphOf(crew), agent.name);
 }

@@ -38,6 +38,7 @@ async function heed(change: Change, agent: Agent, { subtype, error }: Ending): P
   if (isAsking && !isShareSpent) return;
   Object.assign(agent, { state: 'idle', ceiling: undefined, idleUntil: undefined } satisfies Partial<Agent>);
   if (subtype === 'end_turn') return void (agent.failures = 0);
+  if (subtype === 'cancelled' && agent.isRecalled) return void (agent.isRecalled = false);
   if (subtype === 'cancelled') {
     await dismiss(change, agent, 'stopped');
     return change.tell(`Crew agent ${agent.name} has left the crew: ${error?.message ?? 'its turn was cancelled.'}`);

@@ -55,13 +55,18 @@ export interface Agent {
   opening?: { readonly text: string; readonly planMode: boolean };
   /** What its session may have spent by the end of this wake. */
   ceiling?: Amount;
-  /** The task that it has been told to do. */
+  /** The task that it has been told to do, and when that was claimed, since one can be reopened. */
   task?: string;
+  claimedAt?: string;
   /** How often in a row it has been told to go on with that task, and how many of its turns in a row have failed. */
   nudges: number;
   failures: number;
   /** Why its last turn ended before it was done. */
   cutShort?: string;
+  /** It reads that before it takes another task. */
+  hasResponse?: boolean;
+  /** Its task was stopped, so the cancelling of its turn is not meant for the agent itself. */
+  isRecalled?: boolean;
   isApproved?: boolean;
   isLeaving?: boolean;
   /** Why it is gone. */
@@ -159,5 +164,5 @@ export const Endings = defineEntity<{ position: number; org: string; session: st
   fields: { position: 'integer', org: 'uuid', session: 'uuid', crew: 'uuid', ending: 'json' },
 });
 
-/** All that a job needs to find a crew. */
-export type CrewRef = { org: string; id: string };
+/** All that a job needs to find a crew. `due` is the time that it was set for. */
+export type CrewRef = { org: string; id: string; due?: number };

@@ -15,6 +15,7 @@ async function deliver(change: Change, draft: Draft): Promise<Mail> {
   const mail: Mail = { ...draft, crew, org, session, seq: ++tally.mail, at: new Date(), isUnread: !isRead };
   await change.store.table(Mails).insert(mail);
   if (isRead) change.tell(mailText([mail]), { wake: true });
+  else if (mail.answers) change.agent(mail.recipient)!.hasResponse = true;
   return mail;
 }
 
@@ -57,11 +58,11 @@ export async function settle(change: Change, request: Mail, outcome: CrewOutcome
 }
 
 export async function expire(change: Change): Promise<void> {
-  for (const request of change.open) if (request.expiresAt!.getTime() <= Date.now()) await settle(change, request, 'expired');
+  for (const request of change.open) if (request.expiresAt!.getTime() <= change.now) await settle(change, request, 'expired');
 }
 
 export async function respond(change: Change, by: string, id: string, isApproved: boolean, reply?: string): Promise<void> {
-  const own = change.open.filter(({ recipient, expiresAt }) => recipient === by && expiresAt!.getTime() > Date.now());
+  const own = change.open.filter(({ recipient, expiresAt }) => recipient === by && expiresAt!.getTime() > change.now);
   const request = own.find(({ seq }) => requestId(seq) === id);
   if (!request) {
     const waiting = own.map(({ seq }) => requestId(seq)).join(', ') || 'none';

@@ -4,8 +4,9 @@ import { NOTHING, budgetWithin, hasReached } from './budget.ts';
 import { latestIn, refOf } from './change.ts';
 import { Crews, LEAD, type Crew, type Seat, type Used } from './entities.ts';
 
-const LEADS_OWN = ['crews_start', 'crews_stop'];
-const SHARED = ['crews_send', 'crews_request', 'crews_respond', 'crews_status', 'tasks_update'];
+const LEADS_OWN = ['crews_start', 'crews_stop', 'tasks_update', 'tasks_run', 'tasks_stop'];
+/** Whatever its type. */
+const ALWAYS = ['crews_send', 'crews_request', 'crews_respond', 'crews_status', 'crews_finish', 'tasks_list'];
 
 export interface Asked {
   goal: string;
@@ -27,7 +28,7 @@ function checkNames({ agents }: Asked, most: number): void {
 async function seatOf({ agents }: Used, call: ToolCall, asked: Asked['agents'][number]): Promise<[string, Seat]> {
   const { name, role, type, needsPlan = false, takesTasks = true } = asked;
   const { tools, context, task, limits, model } = await agents.terms(call, type);
-  const own = [...new Set([...tools, ...SHARED])].filter((tool) => !LEADS_OWN.includes(tool));
+  const own = [...new Set([...tools, ...ALWAYS])].filter((tool) => !LEADS_OWN.includes(tool));
   return [name, { role, type, needsPlan, takesTasks, terms: { tools: own, context, task, limits, model } }];
 }
 

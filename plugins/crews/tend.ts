@@ -25,7 +25,7 @@ async function catchUp(made: Change, isAllowed: boolean): Promise<Change> {
 }
 
 /** The graph is asked outside the lock, so an offer holds only for an agent that nobody has woken since. */
-async function wakeFree(used: Used, { crew, open }: Change): Promise<Crew> {
+async function wakeFree(used: Used, { crew, open, now }: Change): Promise<Crew> {
   const free = crew.agents.filter(isFree);
   if (free.length === 0) return crew;
   if (crew.agents.every(({ wakes }) => wakes === 0)) await used.tasks.watch(graphOf(crew), WATCHER);
@@ -34,7 +34,7 @@ async function wakeFree(used: Used, { crew, open }: Change): Promise<Crew> {
   const mayRest = crew.tally.hasNews && crew.agents.every(({ state }) => state !== 'busy');
   const counts = mayRest && (await used.tasks.count(graphOf(crew)));
 
-  return change(used, crew, async (made) => {
+  return change(used, { ...refOf(crew), due: now }, async (made) => {
     const { agents, tally, ended } = made.crew;
     const isOffered = (agent: Agent): boolean => isFree(agent) && offers.get(agent.name)?.wakes === agent.wakes;
     for (const agent of agents.filter(isOffered)) await assign(made, agent, offers.get(agent.name)!);
@@ -81,6 +81,16 @@ export async function tend(used: Used, ref: CrewRef): Promise<void> {
   for (const agent of gone) await giveUp(used, crew, agent);
 }
 
+/** Stopping a task stops the work on it, and leaves the agent in the crew. */
+async function recall(used: Used, crew: Crew, agent: Agent): Promise<void> {
+  if ((await used.tasks.get(graphOf(crew), agent.task!)).status !== 'cancelled') return;
+  const isStillAtIt = await change(used, crew, (made) => {
+    const now = made.agent(agent.name)!;
+    return now.state === 'busy' && now.wakes === agent.wakes && (now.isRecalled = true);
+  });
+  if (isStillAtIt) await halt(used, crew, agent).catch(unlessGone);
+}
+
 export async function graphChanged(used: Used, graph: TaskGraph): Promise<void> {
   let crew = await latestIn(used, graph.org, graph.session);
   if (crew?.ended !== null) {
@@ -90,6 +100,7 @@ export async function graphChanged(used: Used, graph: TaskGraph): Promise<void> 
     if (crew?.ended !== null) return;
     await used.tasks.watch(graph, WATCHER);
   }
+  for (const agent of crew.agents) if (agent.state === 'busy' && agent.task) await recall(used, crew, agent);
   // An agent at work is offered a task when its turn ends.
   if (crew.agents.some(isFree)) await tend(used, refOf(crew));
 }

@@ -1,5 +1,6 @@
 import { Problem, type Handlers, type JsonObject, type ToolCall } from 'ffai-agent/sdk';
 import { change, latestIn, type Change } from './change.ts';
+import { graphOf } from './claims.ts';
 import { LEAD, type Crew, type Mail, type Used } from './entities.ts';
 import { checkRequest, describeKinds } from './kinds.ts';
 import { recipientsOf, respond, send } from './mail.ts';
@@ -73,6 +74,18 @@ export function toolsIn(used: Used): NonNullable<Handlers['tools']> {
       const speaker = await speakerOf(call);
       await speak(speaker, (made) => respond(made, speaker.name, request, approve, text));
       return { request, outcome: approve ? 'approved' : 'refused' };
+    },
+
+    async finish({ output, error }: { output?: string; error?: string }, call) {
+      const { crew, name } = await speakerOf(call);
+      if (name === LEAD)
+        throw new Problem(403, 'not_an_agent', "This is for a crew's agents. End your own tasks with tasks_update.");
+      // The crew's row names the task before the turn that works on it begins.
+      const { task } = crew.agents.find((agent) => agent.name === name)!;
+      const result = { output, error: error === undefined ? undefined : { code: 'given_up', message: error } };
+      if (!task || !(await used.tasks.finish(graphOf(crew), name, task, result)))
+        throw new Problem(409, 'no_task', 'You hold no task. It has ended, or has been stopped. End your turn.');
+      return { task, status: result.error ? 'failed' : 'completed', note: `${WAIT} with the next.` };
     },
 
     status: async (_input, call) => statusOf(used, (await speakerOf(call)).crew),

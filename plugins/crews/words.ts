@@ -24,17 +24,25 @@ export function identityOf({ charter: { goal, seats } }: Crew, name: string, kin
     `You are ${name}, an agent in a crew that works for the member. "${LEAD}" is the agent that leads it and talks with them.`,
     `The lead set it up so: ${JSON.stringify({ goal, yourRole: seats[name]!.role, colleagues })}`,
     'You are woken with mail or with a task that has been claimed for you. Nobody reads your replies: write to others with crews_send, and ask with crews_request.',
+    'To read the output of a task that came before yours, call tasks_list with its id.',
     'Never wait or poll. End your turn, and you are woken when there is more.',
     `Kinds of request: ${JSON.stringify(kinds)}`,
   ].join('\n');
 }
 
-const FINISH = 'end it with tasks_update: completed with its result as the output, or failed with the reason';
+const FINISH =
+  'call crews_finish, through tools_call if need be, with {"output": its result}, or with {"error": why} if it cannot be done';
 
 const PLAN =
   'You are in plan mode until the lead approves your plan. Put it with crews_request, kind "plan", and not with modes_exit_plan. Then end your turn.';
 
-export function openingOf(agent: Agent, mail: readonly Mail[], task: Task | undefined, mustPlan: boolean): string {
+export function openingOf(
+  agent: Agent,
+  mail: readonly Mail[],
+  task: Task | undefined,
+  isNew: boolean,
+  mustPlan: boolean,
+): string {
   const { id, title, description, blockedBy } = task ?? {};
   return [
     `The server has woken you, ${agent.name}. This message is not from the member.`,
@@ -42,7 +50,7 @@ export function openingOf(agent: Agent, mail: readonly Mail[], task: Task | unde
       `Your last turn was cut short (${agent.cutShort}). Go on from there. Do not repeat a call whose outcome is unknown: check whether it took effect, or report that it is unknown.`,
     mail.length > 0 && mailText(mail),
     task &&
-      (id === agent.task
+      (!isNew
         ? `You still hold ${id}. When it is done, ${FINISH}.`
         : `You now hold this task. When it is done, ${FINISH}.\n${JSON.stringify({ id, title, description, after: blockedBy })}`),
     mustPlan && PLAN,
@@ -67,5 +75,5 @@ export function endOf({ ended, charter: { budget } }: Crew, detail = ''): string
     not_allowed: 'the member may no longer use crews',
     no_agents: 'none of its agents is left',
   }[ended!];
-  return `The crew has ended, because ${why}. A task that an agent had begun is marked as failed, and the rest are as they were. ${detail}`.trim();
+  return `The crew has ended, because ${why}. A task that an agent had begun is marked as failed, and tasks_update can reopen it. ${detail}`.trim();
 }
