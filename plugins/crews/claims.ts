@@ -18,8 +18,10 @@ export async function offerFor(used: Used, crew: Crew, open: readonly Mail[], ag
   const isWaiting = isAsking(open, agent) || agent.hasResponse;
   if (agent.task && agent.nudges >= MOST_NUDGES && !isWaiting && !agent.cutShort)
     await failTask(used, crew, agent, 'left_unfinished', 'kept ending its turn without ending the task');
+  const { takesTasks, needsPlan } = crew.charter.seats[agent.name]!;
+  const cannotPutPlan = needsPlan && crew.tally.messages === crew.charter.messages;
   const mayClaim =
-    crew.charter.seats[agent.name]!.takesTasks &&
+    takesTasks && !cannotPutPlan &&
     crew.agents.some(({ state }) => state === 'idle' || state === 'busy') &&
     !isWaiting &&
     !open.some(({ kind, recipient }) => kind === 'shutdown' && recipient === agent.name);

@@ -15,7 +15,7 @@ import type { CrewEnd } from './views.ts';
 
 export type Used = Pick<
   Services,
-  'agents' | 'audit' | 'callers' | 'contributions' | 'database' | 'jobs' | 'sessions' | 'settings' | 'tasks' | 'turns'
+  'agents' | 'audit' | 'callers' | 'contributions' | 'database' | 'hooks' | 'jobs' | 'sessions' | 'settings' | 'tasks' | 'turns'
 >;
 
 export const LEAD = 'lead';
@@ -28,7 +28,7 @@ export interface Cost {
 /** What an agent is, which never changes. */
 export interface Seat {
   readonly role: string;
-  readonly type?: string;
+  readonly type: string;
   readonly needsPlan: boolean;
   readonly takesTasks: boolean;
   readonly terms: Omit<AgentTerms, 'budget'>;

@@ -25,11 +25,12 @@ function checkNames({ agents }: Asked, most: number): void {
   if (taken) throw new Problem(400, 'invalid_arguments', `The name "${taken}" is taken. Give each agent one of its own.`);
 }
 
-async function seatOf({ agents }: Used, call: ToolCall, asked: Asked['agents'][number]): Promise<[string, Seat]> {
-  const { name, role, type, needsPlan = false, takesTasks = true } = asked;
+async function seatOf({ agents, hooks }: Used, call: ToolCall, asked: Asked['agents'][number]): Promise<[string, Seat]> {
+  const { name, role, type = 'general', needsPlan = false, takesTasks = true } = asked;
   const { tools, context, task, limits, model } = await agents.terms(call, type);
+  const hooked = await hooks.fire(call, { event: 'SubagentStart', type, prompt: role, background: true });
   const own = [...new Set([...tools, ...ALWAYS])].filter((tool) => !LEADS_OWN.includes(tool));
-  return [name, { role, type, needsPlan, takesTasks, terms: { tools: own, context, task, limits, model } }];
+  return [name, { role, type, needsPlan, takesTasks, terms: { tools: own, context: [...context, ...hooked.context], task, limits, model } }];
 }
 
 export async function startCrew(used: Used, asked: Asked, call: ToolCall): Promise<Crew> {

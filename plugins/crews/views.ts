@@ -9,7 +9,7 @@ export type CrewEnd = 'stopped' | 'budget' | 'quota' | 'not_allowed' | 'no_agent
 export interface AgentStatus {
   name: string;
   role: string;
-  type?: string;
+  type: string;
   state: AgentState;
   isPlanning: boolean;
   /** Once it has been woken. */

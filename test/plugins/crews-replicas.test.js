@@ -106,6 +106,6 @@ describeWith('PostgreSQL', 'A crew on two replicas', () => {
     }
     const { spent } = await read('');
     near(spent.usd, crew.spent.usd + sum(await eventsOf(lead.id, 'model.called')));
-    near(spent.usd, Number((await query('select sum(cost_usd) as usd from model_usage where org = $1', [member.org]))[0].usd));
+    near(spent.usd, Number((await query('select sum(usd) as usd from model_usage where org = $1', [member.org]))[0].usd));
   });
 });

@@ -10,12 +10,14 @@ describe('Crews', () => {
     manifest: {
       id: 'reviews',
       contributes: {
+        hooks: { brief: { event: 'SubagentStart' } },
         crewRequests: {
           sign: { description: 'Ask for a review.', input: { type: 'object', required: ['page'] } },
         },
       },
     },
     factory: () => ({
+      hooks: { brief: ({ prompt }) => ({ context: `House rules for: ${prompt}` }) },
       crewRequests: {
         sign: {
           check({ data }) {
@@ -48,8 +50,9 @@ describe('Crews', () => {
   const jobs = () => lab.sql("select start_after from pgboss.job where data ->> 'org' = $1", [lab.member.caller.org]);
 
   /** Each agent, and the lead, follows its own steps, and then ends its turns. */
-  let steps, seen;
+  let steps, seen, turns;
   beforeEach(async () => {
+    turns = await lab.server.service('turns');
     await configure({});
     const { org } = lab.member.caller;
     [steps, seen] = [{}, { lead: [], ann: [], bob: [] }];
@@ -60,15 +63,17 @@ describe('Crews', () => {
       if (!names.has(session.id)) names.set(session.id, /woken you, (\w+)/.exec(textOf(request.messages))?.[1] ?? 'lead');
       const name = names.get(session.id);
       seen[name].push(request);
+      if (name === 'lead' && textOf(request.messages).includes(steps.asked?.text) && steps.asked.own.length > 0) return steps.asked.own.shift();
       return steps[name]?.shift() ?? steps[`${name}Then`] ?? 'Ok.';
     };
   });
 
-  async function lead(...first) {
-    const options = first.at(-1).options;
-    await leadIsIdle().catch(() => undefined);
-    steps.lead = [...first.filter((step) => !step.options), 'Ok.', ...(steps.lead ?? [])];
-    return (await lab.session.say('Go.', options)).outputs;
+  /** The member's own turn, which may have to wait for one that a note has begun. */
+  function lead(...own) {
+    const text = `Go: ${randomUUID()}.`;
+    steps.asked = { text, own: [...own, 'Ok.'] };
+    const saying = () => lab.session.say(text).catch((error) => assert.equal(error.code, 'turn_running'));
+    return until(saying).then(({ outputs }) => outputs);
   }
   const starting = (agents, more) =>
     calls([
@@ -85,7 +90,7 @@ describe('Crews', () => {
     const offered = async (caller, options) => {
       lab.model.script('Ok.');
       await (
-        await lab.services.turns.start({ caller, sessionId: randomUUID(), channel: 'lab', text: 'Hi.', ...options })
+        await turns.start({ caller, sessionId: randomUUID(), channel: 'lab', text: 'Hi.', ...options })
       ).done;
       return lab.model.requests[0].tools.map(({ name }) => name).filter((name) => name.startsWith('crews_'));
     };
@@ -95,7 +100,7 @@ describe('Crews', () => {
     );
     assert.deepEqual(await offered(lab.member.caller, { shared: true }), []);
     assert.deepEqual(await offered((await lab.server.addMember()).caller), []);
-    assert.ok(!(await lab.services.tools.list(lab.member.caller, 'lab')).some(({ name }) => name.startsWith('crews_')));
+    assert.ok(!(await (await lab.server.service('tools')).list(lab.member.caller, 'lab')).some(({ name }) => name.startsWith('crews_')));
   });
 
   it('refuses bad input and says why', async () => {
@@ -192,11 +197,10 @@ describe('Crews', () => {
   it("keeps an agent in plan mode until the lead approves, which is not the member's confirmation", async () => {
     steps.ann = [calls('write'), ask('plan', 'lead'), respond('request-1'), 'Sent.'];
     steps.ann.push(calls('write'), ask('plan', 'lead'), 'Sent.', calls('write'), FINISH, 'Done.', calls('other'), FINISH);
-    const once = (step, id) => (request) => (textOf(request.messages).includes(`"request":"${id}"`) ? step : 'Ok.');
     await lead(creating('Pay', 'File'), starting([{ name: 'ann', needsPlan: true }]));
     await told('"request":"request-1"');
     assert.equal((await becomes('ann', 'waiting')).isPlanning, true);
-    await lead(once(respond('request-1', false), 'request-1'));
+    await lead(respond('request-1', false));
     await told('"request":"request-3"');
     await becomes('ann', 'waiting');
     await lead(respond('request-3'));
@@ -246,6 +250,13 @@ describe('Crews', () => {
     assert.ok([...(await results('ann')), ...(await results('bob'))].some(({ code }) => code === 'message_cap'));
   });
 
+  it('gives no task to an agent whose plan could not be sent', async () => {
+    await lead(starting([{ name: 'ann', needsPlan: true }], { messages: 1 }), send('ann', 'Hello.'), creating('Pay'));
+    await told('nothing to do');
+    await until(async () => (await jobs()).length === 1);
+    assert.deepEqual([(await tasks())[0].status, seen.ann.length], ['ready', 1]);
+  });
+
   it('lets its agents share one budget, and only the member start another crew once that is spent', async () => {
     steps.annThen = steps.bobThen = calls('read');
     steps.leadThen = ({ messages }) => (textOf(messages.slice(-1)).includes('budget of 600') ? starting(['ann']) : 'Ok.');
@@ -279,7 +290,7 @@ describe('Crews', () => {
     steps.lead = [creating('Pay'), starting(['ann'])];
     const tools = ['tasks_create', 'crews_start', 'crews_finish', 'lab_write', 'lab_read'];
     const terms = { tools, permissionMode: 'read_only', budget: { tokens: 1030 } };
-    await lab.services.turns.start({
+    await turns.start({
       caller: lab.member.caller,
       sessionId: lab.session.id,
       channel: 'lab',
@@ -302,7 +313,7 @@ describe('Crews', () => {
     const { messages } = seen.ann.at(-1);
     assert.equal(messages[0].kind, 'compaction');
     assert.ok(!textOf(messages).includes('"title":"One"'));
-    for (const words of ['You are ann', 'Keeper of the ledger', 'Close the books.', '"title":"Two"'])
+    for (const words of ['You are ann', 'House rules for: Keeper', 'Keeper of the ledger', 'Close the books.', '"title":"Two"'])
       assert.ok(textOf(messages).includes(words), words);
   });
 
