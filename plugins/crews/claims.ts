@@ -21,7 +21,8 @@ export async function offerFor(used: Used, crew: Crew, open: readonly Mail[], ag
   const { takesTasks, needsPlan } = crew.charter.seats[agent.name]!;
   const cannotPutPlan = needsPlan && crew.tally.messages === crew.charter.messages;
   const mayClaim =
-    takesTasks && !cannotPutPlan &&
+    takesTasks &&
+    !cannotPutPlan &&
     crew.agents.some(({ state }) => state === 'idle' || state === 'busy') &&
     !isWaiting &&
     !open.some(({ kind, recipient }) => kind === 'shutdown' && recipient === agent.name);

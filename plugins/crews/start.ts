@@ -30,7 +30,10 @@ async function seatOf({ agents, hooks }: Used, call: ToolCall, asked: Asked['age
   const { tools, context, task, limits, model } = await agents.terms(call, type);
   const hooked = await hooks.fire(call, { event: 'SubagentStart', type, prompt: role, background: true });
   const own = [...new Set([...tools, ...ALWAYS])].filter((tool) => !LEADS_OWN.includes(tool));
-  return [name, { role, type, needsPlan, takesTasks, terms: { tools: own, context: [...context, ...hooked.context], task, limits, model } }];
+  return [
+    name,
+    { role, type, needsPlan, takesTasks, terms: { tools: own, context: [...context, ...hooked.context], task, limits, model } },
+  ];
 }
 
 export async function startCrew(used: Used, asked: Asked, call: ToolCall): Promise<Crew> {

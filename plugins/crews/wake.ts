@@ -48,6 +48,7 @@ export async function halt({ turns, sessions }: Used, crew: Crew, agent: Agent):
   const child = childOf(crew, agent);
   const { request } = await sessions.get(child.caller, agent.session);
   // Only a new message lets a request lapse. With no iterations, no model reads it.
-  if (request) await turns.start({ ...child, text: 'This work was stopped.', limits: { iterations: 0 }, idempotencyKey: request.id });
+  if (request)
+    await turns.start({ ...child, text: 'This work was stopped.', limits: { iterations: 0 }, idempotencyKey: request.id });
   else await turns.cancel(child.caller, agent.session);
 }

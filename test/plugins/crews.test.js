@@ -63,7 +63,8 @@ describe('Crews', () => {
       if (!names.has(session.id)) names.set(session.id, /woken you, (\w+)/.exec(textOf(request.messages))?.[1] ?? 'lead');
       const name = names.get(session.id);
       seen[name].push(request);
-      if (name === 'lead' && textOf(request.messages).includes(steps.asked?.text) && steps.asked.own.length > 0) return steps.asked.own.shift();
+      if (name === 'lead' && textOf(request.messages).includes(steps.asked?.text) && steps.asked.own.length > 0)
+        return steps.asked.own.shift();
       return steps[name]?.shift() ?? steps[`${name}Then`] ?? 'Ok.';
     };
   });
@@ -100,7 +101,9 @@ describe('Crews', () => {
     );
     assert.deepEqual(await offered(lab.member.caller, { shared: true }), []);
     assert.deepEqual(await offered((await lab.server.addMember()).caller), []);
-    assert.ok(!(await (await lab.server.service('tools')).list(lab.member.caller, 'lab')).some(({ name }) => name.startsWith('crews_')));
+    assert.ok(
+      !(await (await lab.server.service('tools')).list(lab.member.caller, 'lab')).some(({ name }) => name.startsWith('crews_')),
+    );
   });
 
   it('refuses bad input and says why', async () => {

@@ -10,6 +10,8 @@ describeWith('Chromium', "A crew's screen", () => {
 
   it('shows the agents, their mail and the budget, and stops one agent and then the crew', async () => {
     await lab.admin('PUT', '/plugins/crews', { enabled: true, config: {} });
+    // The canvas has room for five tabs.
+    await lab.admin('PUT', '/plugins/todos', { enabled: false });
     await lab.admin('PUT', '/prices', { 'scripted/model': { input: 300, output: 1500, cacheRead: 0, cacheWrite: 0 } });
     const titles = ['Match the March invoices', 'Post the accruals', 'Write off old receivables', 'Check the bank statement'];
     const agents = [

@@ -16,7 +16,7 @@ const refreshInterval = ({ crew }: Reply = { crew: null }): number =>
 
 function Crew({ session, revision }: CanvasProps): ReactNode {
   const path = `/api/sessions/${session}/crew`;
-  const status = useApi<Reply>(path, { refreshInterval: (reply?: Reply) => refreshInterval(reply) });
+  const status = useApi<Reply>(path, { refreshInterval });
   useEffect(() => void status.reload(), [revision]);
   return (
     <Loaded from={status}>
