@@ -10,14 +10,12 @@ describe('Crews', () => {
     manifest: {
       id: 'reviews',
       contributes: {
-        hooks: { brief: { event: 'SubagentStart' } },
         crewRequests: {
           sign: { description: 'Ask for a review.', input: { type: 'object', required: ['page'] } },
         },
       },
     },
     factory: () => ({
-      hooks: { brief: ({ prompt }) => ({ context: `House rules for: ${prompt}` }) },
       crewRequests: {
         sign: {
           check({ data }) {
@@ -288,6 +286,13 @@ describe('Crews', () => {
     assert.deepEqual([(await status()).ended, (await agent('ann')).spent.tokens], [undefined, 31 * 15]);
   });
 
+  it("ends at the organisation's quota", async () => {
+    await lab.admin('PUT', '/quota', { monthlyTokens: 150 });
+    steps.annThen = calls('read');
+    await lead(creating('One'), starting(['ann']));
+    assert.equal(await until(async () => (await status()).ended), 'quota');
+  });
+
   it("stays within the conversation's tools, mode and budget", async () => {
     steps.ann = [calls('write', 'other', 'read'), FINISH];
     steps.lead = [creating('Pay'), starting(['ann'])];
@@ -309,6 +314,8 @@ describe('Crews', () => {
   });
 
   it('tells an agent again who it is after a compaction', async () => {
+    const script = 'export default ({ prompt }) => ({ context: `House rules for: ${prompt}` })';
+    await lab.admin('PUT', '/hooks/rules', { event: 'SubagentStart', script });
     const long = { ...calls('read'), text: 'word '.repeat(2000), usage: undefined };
     steps.ann = [FINISH, 'Done.', ...Array(12).fill(long), FINISH];
     await lead(creating('One', 'Two'), starting([{ name: 'ann', role: 'Keeper of the ledger' }]));
