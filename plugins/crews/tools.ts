@@ -76,15 +76,13 @@ export function toolsIn(used: Used): NonNullable<Handlers['tools']> {
       return { request, outcome: approve ? 'approved' : 'refused' };
     },
 
-    async finish({ output, error }: { output?: string; error?: string }, call) {
+    async finish({ task, output, error }: { task: string; output?: string; error?: string }, call) {
       const { crew, name } = await speakerOf(call);
       if (name === LEAD)
         throw new Problem(403, 'not_an_agent', "This is for a crew's agents. End your own tasks with tasks_update.");
-      // The crew's row names the task before the turn that works on it begins.
-      const { task } = crew.agents.find((agent) => agent.name === name)!;
       const result = { output, error: error === undefined ? undefined : { code: 'given_up', message: error } };
-      if (!task || !(await used.tasks.finish(graphOf(crew), name, task, result)))
-        throw new Problem(409, 'no_task', 'You hold no task. It has ended, or has been stopped. End your turn.');
+      if (!(await used.tasks.finish(graphOf(crew), name, task, result)))
+        throw new Problem(409, 'no_task', `You do not hold ${task}. It may have ended or been stopped.`);
       return { task, status: result.error ? 'failed' : 'completed', note: `${WAIT} with the next.` };
     },
 

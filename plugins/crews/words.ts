@@ -31,7 +31,7 @@ export function identityOf({ charter: { goal, seats } }: Crew, name: string, kin
 }
 
 const FINISH =
-  'call crews_finish, through tools_call if need be, with {"output": its result}, or with {"error": why} if it cannot be done';
+  'call crews_finish, through tools_call if need be, with {"task": its id, "output": its result}, or with "error" in place of "output" if it cannot be done';
 
 const PLAN =
   'You are in plan mode until the lead approves your plan. Put it with crews_request, kind "plan", and not with modes_exit_plan. Then end your turn.';
@@ -51,7 +51,7 @@ export function openingOf(
     mail.length > 0 && mailText(mail),
     task &&
       (!isNew
-        ? `You still hold ${id}. When it is done, ${FINISH}.`
+        ? `You still hold ${id}, so no call of crews_finish has taken effect. When it is done, ${FINISH}.`
         : `You now hold this task. When it is done, ${FINISH}.\n${JSON.stringify({ id, title, description, after: blockedBy })}`),
     mustPlan && PLAN,
   ]

@@ -51,7 +51,10 @@ describeWith('PostgreSQL', 'A crew on two replicas', () => {
       const write = resultOf('journal_write');
       if (!write && tag === FATAL) victim = runsOn.get(name);
       if (!write) return calling('journal_write', { tag, hang: tag === FATAL });
-      return resultOf('crews_finish') ? says('Done.') : calling('crews_finish', { output: write.code ?? 'written' });
+      const finish = resultOf('crews_finish');
+      return finish && finish.code !== 'outcome_unknown'
+        ? says('Done.')
+        : calling('crews_finish', { task: tag, output: write.code ?? 'written' });
     };
 
     // The first agent wakes on one replica, and the others on the second.

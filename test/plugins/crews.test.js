@@ -32,7 +32,8 @@ describe('Crews', () => {
   const send = (to, text) => calls(['crews_send', { to, text }]);
   const ask = (kind, to, more) => calls(['crews_request', { kind, to, text: 'Please.', ...more }]);
   const respond = (request, approve = true) => calls(['crews_respond', { request, approve, text: 'So.' }]);
-  const FINISH = calls(['crews_finish', { output: 'Done.' }]);
+  const heldIn = ({ messages }) => [...textOf(messages).matchAll(/"id":"(task-\d+)"/g)].at(-1)?.[1] ?? 'task-1';
+  const FINISH = (request) => calls(['crews_finish', { task: heldIn(request), output: 'Done.' }]);
   const configure = (config, enabled = true) => lab.admin('PUT', '/plugins/crews', { enabled, config });
   const api = (method, path, body) => lab.member.client.request(method, `/api/sessions/${lab.session.id}${path}`, body);
   const status = async () => (await api('GET', '/crew')).crew;
@@ -254,7 +255,7 @@ describe('Crews', () => {
   it('gives no task to an agent whose plan could not be sent', async () => {
     await lead(starting([{ name: 'ann', needsPlan: true }], { messages: 1 }), send('ann', 'Hello.'), creating('Pay'));
     await told('nothing to do');
-    await until(async () => (await jobs()).length === 1);
+    await until(async () => (await jobs()).every((job) => Date.parse(job.start_after) > Date.now()));
     assert.deepEqual([(await tasks())[0].status, seen.ann.length], ['ready', 1]);
   });
 
@@ -328,11 +329,19 @@ describe('Crews', () => {
   });
 
   it('fails a task that is given up or left unfinished, and an agent that cannot work', async () => {
-    steps.ann = [calls(['crews_finish', { error: 'No ledger.' }]), 'Sorry.', 'Hm.', 'Hm.', 'Hm.'];
+    steps.ann = [
+      calls(['crews_finish', { task: 'task-1', error: 'No ledger.' }]),
+      'Sorry.',
+      calls(['crews_finish', { task: 'task-1' }]),
+      'Hm.',
+      'Hm.',
+      'Hm.',
+    ];
     steps.annThen = () => Promise.reject(new ModelError('model_bad_request', 'Not today.'));
     await lead(creating('One', 'Two', 'Three', 'Four'), starting(['ann']));
     await told('none of its agents is left');
     assert.match(textOf(seen.lead.at(-1).messages), /ann has left the crew.*Not today/);
+    assert.equal((await results('ann'))[1].code, 'no_task');
     await until(async () => (await tasks())[2].error);
     assert.deepEqual(
       (await tasks()).map((task) => task.error?.code ?? task.status),

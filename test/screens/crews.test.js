@@ -27,7 +27,7 @@ describeWith('Chromium', "A crew's screen", () => {
       matcher: [
         calls(
           ['crews_send', { to: 'poster', text: 'Invoice <b>1042</b> has no order.' }],
-          ['crews_finish', { output: 'Matched.' }],
+          ['crews_finish', { task: 'task-1', output: 'Matched.' }],
         ),
         'Done.',
         never,
