@@ -42,7 +42,6 @@ export async function endingRows({ jobs }: Used, run: Caller & { session: string
 }
 
 export const followerOf = (used: Used): Follower => ({
-  // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The turn waits for this, so it cannot overtake the ending.
   begun: ({ session }, _turn, cause) =>
     cause !== 'message' &&
     used.database

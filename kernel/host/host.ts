@@ -35,6 +35,13 @@ function readPlugin(id: string, lock: LockEntry, base: string): Plugin {
   return plugin;
 }
 
+function withWhatTheyRequire(plugins: readonly Plugin[]): readonly Plugin[] {
+  const kept = plugins.filter(({ manifest: { requires = [] } }) =>
+    requires.every((id) => plugins.some((other) => other.id === id)),
+  );
+  return kept.length === plugins.length ? kept : withWhatTheyRequire(kept);
+}
+
 /** Lists what plugins offer, and loads each on first use with the services that it declared. */
 export class Host implements Omit<Contributions, 'envOf'> {
   readonly #offers: Offers;
@@ -54,7 +61,8 @@ export class Host implements Omit<Contributions, 'envOf'> {
     const lock = readLock(lockFile);
     this.#offers = offers;
     this.#bindings = { ...lock.services, ...services };
-    this.#bundled = [...Object.entries(lock.plugins).map(([id, entry]) => readPlugin(id, entry, dirname(lockFile))), ...plugins];
+    const locked = Object.entries(lock.plugins).map(([id, entry]) => readPlugin(id, entry, dirname(lockFile)));
+    this.#bundled = [...withWhatTheyRequire(locked), ...plugins];
     this.#catalog = new Catalog(this.#bindings).add(this.#bundled);
     this.#catalog.wiring.checkAsked();
   }

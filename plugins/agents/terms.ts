@@ -12,7 +12,7 @@ const MOST_DEPTH = 2;
 /** They reach only the conversation's own state, and a child needs them to read what is too large for a message. */
 const ALWAYS = ['agents_scratch_read', 'agents_scratch_write', 'blobs_read'];
 /** They are about the member's own conversation, and would only fail in a child. */
-const NEVER = /^(displays|modes)_/;
+const NEVER = /^(crews|displays|modes)_/;
 
 export function agentsIn({ callers, policy, settings, tools, turns }: Used, types: Types): Agents {
   /** The array is the same for the same answer, so that children of one type share a toolbox. */

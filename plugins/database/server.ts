@@ -54,7 +54,13 @@ export async function connectToServer(url: string, log: Log): Promise<Engine> {
     ...ORM_OPTIONS,
     connect: false,
     dbName: 'ffai',
-    pool: { min: 1, max: 10 },
+    // PostgreSQL takes a large group commit for worth compiling, which holds up every turn for a fifth of a second.
+    pool: {
+      min: 1,
+      max: 10,
+      afterCreate: (client: pg.Client, done: (error: Error, client: pg.Client) => void) =>
+        client.query('set jit = off', (error) => done(error, client)),
+    },
     driverOptions: { ...QUIET, connection, acquireConnectionTimeout: 15_000 },
   });
   const notifications = listener(connection, log);

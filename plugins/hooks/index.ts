@@ -15,13 +15,15 @@ export default definePlugin<keyof Used>((used) => {
       .table(Hooks)
       .find({}, { orderBy: { name: 'asc' } })) {
       const { event, if: rule, background, enabled = true } = row.definition;
+      const runner = runnerFor(used, row);
       const hook: SourcedHook = {
         name: row.name,
         event,
         if: rule,
         background,
         timeoutMs: timeoutOf(row.definition),
-        run: runnerFor(used, row),
+        // A member's own would read a group's words, and could add personal ones.
+        run: (payload, call) => (call.session.shared && row.owner !== org ? undefined : runner(payload, call)),
         report: (run) => runs.add(row, run),
       };
       if (enabled) byOwner.set(row.owner, [...(byOwner.get(row.owner) ?? []), hook]);

@@ -42,7 +42,7 @@ export class Engine implements Policy {
     andThen(this.judge(situation, tool, input), ({ decision, reasons: [first] }) => {
       const { kind, source, rule, message } = first!;
       // Neither an admin's rule to ask nor the wish to be asked every time gives way.
-      const isByMode = decision === 'confirm' && kind === 'mode' && source !== 'mode:ask_every_time';
+      const isByMode = decision === 'confirm' && kind === 'mode' && source !== 'mode:ask_every_time' && !tool.unvetted;
       if (isByMode && situation.approved?.some((approved) => this.matches(approved, tool.name, input, true)))
         return { decision: 'allow', source: 'approved' };
       return { decision, source, reason: decision === 'deny' || rule ? message : undefined };

@@ -82,7 +82,8 @@ export class Judge {
     const asking = rules.find(({ effect }) => effect === 'ask');
     if (asking) return { decision: 'confirm', reasons: [byRule(asking)] };
     // A member who chose to be asked every time is asked.
-    const allowing = decision === 'confirm' && mode !== 'ask_every_time' && rules.find(({ effect }) => effect === 'allow');
+    const allowing =
+      decision === 'confirm' && mode !== 'ask_every_time' && !tool.unvetted && rules.find(({ effect }) => effect === 'allow');
     if (allowing) return { decision: 'allow', reasons: [byRule(allowing)] };
     return {
       decision,

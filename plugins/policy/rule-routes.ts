@@ -23,7 +23,9 @@ export function ruleRoutes({ database, snapshots, contributions, audit, director
   function check({ principal }: RouteRequest, { effect, rule }: NewRule): void {
     const { tool: glob, conditions } = parseRule(rule);
     const tools = contributions.list('tools').filter(({ plugin, name }) => matchesGlob(glob, `${plugin.id}_${name}`));
-    if (tools.length === 0 && !glob.includes('*') && contributions.list('toolSources').length === 0)
+    // A source's tools come and go, so a rule may be ahead of them.
+    const maySource = contributions.list('toolSources').some(({ plugin }) => glob.startsWith(`${plugin.id}_`));
+    if (tools.length === 0 && !glob.includes('*') && !maySource)
       throw new Problem(400, 'unknown_tool', `There is no tool named ${glob}.`);
     if (conditions.length > 0 && (effect === 'grant' || effect === 'revoke')) {
       throw new Problem(

@@ -53,6 +53,10 @@ export interface Manifest {
       secret?: boolean;
     };
   };
+  /**
+   * The optional bundled plugins that it builds on. Where the lock lacks one, this one is left out too.
+   */
+  requires?: string[];
   provides?: Names;
   uses?: Names;
   grants?: Names;
@@ -144,6 +148,10 @@ export interface ToolSpec {
    */
   shareable?: boolean;
   /**
+   * No admin has checked what it does, so no rule or earlier approval stands in for its confirmation.
+   */
+  unvetted?: boolean;
+  /**
    * The latest call that succeeded, or each that has other arguments, stays in the prompt with its result after a compaction.
    */
   lasting?: 'latest' | 'each';
@@ -216,6 +224,8 @@ export interface HookSpec {
     | 'PostToolUseFailure'
     | 'PermissionRequest'
     | 'PreCompact'
+    | 'SubagentStart'
+    | 'SubagentStop'
     | 'Stop';
   /**
    * The calls that it applies to, such as "tickets_*" or "tickets_open(queue=billing)". Without it, every call.

@@ -44,8 +44,8 @@ export interface TurnEnding {
 
 /** Follows a turn and those that carry it on, whoever answers its request and on whichever replica. */
 export interface Follower {
-  /** On the replica that runs the turn. `cause` is `message`, `answer`, `note` or `call`. */
-  begun?(followed: FollowedTurn, turn: TurnHandle, cause: string): void;
+  /** On the replica that runs the turn, which waits for it. `cause` is `message`, `answer`, `note` or `call`. */
+  begun?(followed: FollowedTurn, turn: TurnHandle, cause: string): Awaitable<void>;
   /** These rows, such as `jobs.row` gives, are stored in the commit that ends the turn, also when that closes it after a crash. */
   ending(followed: FollowedTurn, ending: TurnEnding): Awaitable<readonly BatchRow[]>;
 }

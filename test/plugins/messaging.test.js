@@ -398,8 +398,11 @@ describe('Messaging', () => {
       await change(lab.member, { name: 'First speaker', timeZone: 'Asia/Kathmandu' });
       await api('PUT', '/api/me/memories/diet', { kind: 'user', description: 'PRIVATE memory', body: 'PRIVATE body' });
       await api('POST', '/api/me/skills', new Blob(['---\nname: mine\ndescription: PRIVATE skill\n---\nPRIVATE steps']));
+      const script = 'export default () => ({ context: "PRIVATE hook" })';
+      await api('PUT', '/api/me/hooks/mine', { event: 'UserPromptSubmit', script });
       lab.model.script('Hello.');
       await me.ask('PRIVATE words');
+      assert.match(prompts(), /PRIVATE hook/);
       assert.match(prompts(), /PRIVATE memory.*PRIVATE skill|PRIVATE skill.*PRIVATE memory/);
 
       lab.model.script(

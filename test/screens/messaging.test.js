@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { useBrowser } from '../support/browser.js';
 import { codeIn, startPlatform } from '../support/chat.js';
-import { useLab } from '../support/lab.js';
+import { calls, useLab } from '../support/lab.js';
 import { describeWith } from '../support/needs.js';
 import { fixture } from '../support/process.js';
 
@@ -52,5 +52,19 @@ describeWith('Chromium', 'The screens for chats', () => {
     await page.button('Remove').click();
     await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
     await page.shows('No tenant is bound');
+  });
+
+  it("let a member answer a group's request in the inbox", async () => {
+    lab.model.script(calls('write'), 'Written.');
+    const options = { caller: lab.member.caller, sessionId: randomUUID(), channel: 'chat', text: 'Write.', shared: true };
+    await (
+      await (await lab.server.service('turns')).start(options)
+    ).done;
+    const page = await open('/');
+    page.expects(404, 404);
+    await page.go('/inbox');
+    await page.button('Allow').click();
+    await page.shows('Nothing waits for you');
+    assert.equal(lab.ran.length, 1);
   });
 });

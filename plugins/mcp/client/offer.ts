@@ -18,6 +18,7 @@ function toolOf({ name: server, definition, tools }: Server, row: ToolRow): Name
     name: publicName(server, row.name),
     description: (described.description || described.title || described.name).slice(0, LIMITS.descriptionChars),
     effect: classOf(row) ?? 'destructive',
+    unvetted: classOf(row) === undefined,
     input: input as NamedTool['input'],
     external: true,
     timeoutMs: definition.timeoutMs ?? LIMITS.callMs,

@@ -41,7 +41,6 @@ export function followerOf({ used, graphs, runner, children, watchdog }: Parts):
     });
 
   return {
-    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The kernel waits for it before the turn's work.
     async begun({ caller, session: child, about: given }, turn) {
       const about = given as About;
       const graph = { ...caller, session: about.session };

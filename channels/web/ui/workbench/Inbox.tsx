@@ -1,5 +1,5 @@
 import { InboxOutlined } from '@ant-design/icons';
-import type { RequestItem, SessionItem } from 'ffai-agent/sdk/client';
+import type { Answer, RequestItem, SessionItem } from 'ffai-agent/sdk/client';
 import {
   ActionButton,
   Empty,
@@ -37,6 +37,11 @@ function Waiting({ request }: { request: RequestItem }): ReactNode {
     await events.next();
     await events.return(undefined);
   }
+  // A group's session cannot be opened, so its request is answered by its own id.
+  const send = (answer: Answer): Promise<unknown> =>
+    session
+      ? begin(api.streamAnswer(request.sessionId, request.id, answer))
+      : api.request('POST', `/api/requests/${request.id}/answer`, answer);
   return (
     <div className="stack">
       <p className="muted small clipped">
@@ -45,9 +50,7 @@ function Waiting({ request }: { request: RequestItem }): ReactNode {
       </p>
       <RequestCard
         request={request}
-        answer={(answer) =>
-          void act(() => begin(api.streamAnswer(request.sessionId, request.id, answer)), { done: t('Answered') })
-        }
+        answer={(answer) => void act(() => send(answer), { done: t('Answered') })}
         onConnected={() => void reloadAll()}
       />
     </div>
