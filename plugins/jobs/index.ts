@@ -15,6 +15,8 @@ const QUEUED: Fragment = {
     from (select *, coalesce(start_after, now() - interval '1 millisecond') as at from $rows r) r`,
 };
 
+/** One at a time on all replicas, because making a queue takes locks that two at once deadlock on. */
+const CREATE = `select pgboss.create_queue($1, '{"policy": "standard"}') from pg_advisory_xact_lock(hashtext('pgboss.create_queue'))`;
 const WITHDRAW = "delete from pgboss.job where name = $1 and id = $2 and state < 'active'";
 
 export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
@@ -23,7 +25,7 @@ export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
   let worker: Worker | undefined;
   let ticking: Promise<void> | undefined;
   let watch: NodeJS.Timeout | undefined;
-  let [created, ticks] = [Promise.resolve(), 0];
+  let ticks = 0;
   const [made, timed] = [new Set<string>(), new Set<string>()];
   const report = (err: unknown): void => log.warn({ err }, 'The job queue reported an error.');
 
@@ -39,14 +41,11 @@ export default definePlugin<'database' | 'contributions' | 'log'>((used) => {
       throw error;
     }));
 
-  /** One at a time, because making a queue takes locks that two at once can deadlock on. */
   async function create(queue: string): Promise<void> {
     if (made.has(queue)) return;
-    const creating = created.then(
-      async () => void (made.has(queue) || (await (await boss()).createQueue(queue), made.add(queue))),
-    );
-    created = creating.catch(() => undefined);
-    return creating;
+    await boss();
+    await database.unscoped().query(CREATE, [queue]);
+    made.add(queue);
   }
 
   /** It also finds the periodic jobs of plugins that are installed later. */
