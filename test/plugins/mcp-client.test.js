@@ -77,6 +77,14 @@ describe('The MCP client', () => {
       await lab.session.assertSound();
     });
 
+    it('lets a rule stand in for the confirmation only once the tool is classed', async () => {
+      await put({ url: (await bareUpstream([toolNamed('echo')])).url });
+      await lab.admin('POST', '/rules', { effect: 'allow', rule: 'mcp__up__*' });
+      assert.equal((await call('echo')).request.ask.kind, 'permission');
+      await change({ effect: 'write' }, 'echo');
+      assert.deepEqual((await call('echo')).output, said('echo {}'));
+    });
+
     it('takes the class from a tool that changes, and shows what it was', async () => {
       const up = await added('read');
       assert.deepEqual((await call('echo')).output, said('echo {}'));
@@ -101,6 +109,7 @@ describe('The MCP client', () => {
     it('switches a tool by role, and keeps it off when it is withdrawn and comes back', async () => {
       const [up, colleague] = [await added('read'), await lab.colleague()];
       await change({ roles: ['admin'] }, 'echo');
+      await refused(change({ roles: ['admn'] }, 'echo'), 400, 'invalid_body');
       assert.equal((await call('echo', {}, colleague)).output.code, 'unknown_tool');
       assert.equal((await offered()).length, 1);
       await change({ enabled: false }, 'echo');

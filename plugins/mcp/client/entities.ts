@@ -7,6 +7,7 @@ export type ClientUsed = Pick<
   | 'contributions'
   | 'callers'
   | 'orgs'
+  | 'directory'
   | 'secrets'
   | 'vault'
   | 'credentials'

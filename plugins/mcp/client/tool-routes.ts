@@ -36,7 +36,7 @@ function shown(row: ToolRow): object {
   };
 }
 
-export const toolRoutes = ({ database, snapshots, audit }: ClientUsed, serversOf: ServersOf): Handlers['routes'] => ({
+export const toolRoutes = ({ directory, audit }: ClientUsed, serversOf: ServersOf): Handlers['routes'] => ({
   async listServerTools(request) {
     const { items, nextCursor } = pageByName((await serverNamed(serversOf, request)).tools, request.page, ({ name }) => name);
     return { items: items.map(shown), nextCursor };
@@ -45,7 +45,8 @@ export const toolRoutes = ({ database, snapshots, audit }: ClientUsed, serversOf
   async changeServerTools(request) {
     const { org, name: server } = await serverNamed(serversOf, request);
     const { tools: changes } = await request.body<{ tools: Change[] }>();
-    await snapshots.change(org, database.scoped(org), async (store) => {
+    await directory.edit(org, request, async (editor) => {
+      const { store } = editor;
       const table = store.table(ToolRows);
       const rows = new Map((await table.find({ server, isGone: false })).map((row) => [publicName(server, row.name), row]));
       for (const { name, digest, effect, ...switches } of changes) {
@@ -53,6 +54,8 @@ export const toolRoutes = ({ database, snapshots, audit }: ClientUsed, serversOf
         if (!row) throw new Problem(404, 'not_found', `The server has no tool named ${name}.`);
         if (digest !== undefined && digest !== row.digest)
           throw new Problem(409, 'tool_changed', `${name} has changed since you read it. Read it again.`);
+        const unknown = switches.roles?.find((role) => editor.role(role) !== role);
+        if (unknown !== undefined) throw new Problem(400, 'invalid_body', `There is no role ${JSON.stringify(unknown)}.`);
         const classed = effect
           ? { effect, digest: row.digest, described: row.listed.described }
           : effect === null
