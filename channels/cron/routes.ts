@@ -70,12 +70,8 @@ export function routesOf(used: Used, book: Book, occurrences: Occurrences, wakes
     },
 
     async runs(request) {
-      const { cursor, limit } = request.page;
-      return pageOf(
-        await runsOf(database.unscoped(), (await named(request)).id, cursor, limit + 1),
-        limit,
-        ({ position }) => position,
-      );
+      const [{ id }, { cursor, limit }] = [await named(request), request.page];
+      return pageOf(await runsOf(database.unscoped(), id, cursor, limit + 1), limit, ({ position }) => position);
     },
 
     async preview(request) {

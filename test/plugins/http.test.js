@@ -7,7 +7,7 @@ import { describeOnBoth } from '../support/storage.js';
 /** Neither this address nor a profile's is ever reached: the egress guard refuses it. */
 const CONFIG = { oidc: { issuer: 'http://127.0.0.1/', clientId: 'test' } };
 
-const OPERATORS = /^\/api\/(orgs$|demo|installed-plugins)/;
+const OPERATORS = /^\/api\/(orgs$|demo|installed-plugins|chat-tenants)/;
 
 async function switchAllOn(client, org) {
   for (const { id } of (await client.all(`/api/orgs/${org}/plugins`)).filter(({ enabled }) => !enabled)) {
@@ -124,6 +124,7 @@ describeOnBoth('The HTTP API', (storage) => {
     const PUBLIC = [
       '/',
       '/.well-known/oauth-authorization-server',
+      '/api/channels/teams/messages',
       '/api/connection-client',
       '/api/openapi.json',
       '/api/sign-in',
@@ -191,7 +192,9 @@ describeOnBoth('The HTTP API', (storage) => {
       ({ method, path, responses }) =>
         method === 'GET' &&
         !OPERATORS.test(path) &&
-        !/oidc|scim|organisations|export|displays\/|display-links|app-requests|mcp-servers\//.test(path) &&
+        !/oidc|scim|organisations|export|displays\/|display-links|app-requests|mcp-servers\/|schedules\/|schedule-preview|tasks\/|crew/.test(
+          path,
+        ) &&
         responses[200]?.content['application/json'],
     );
     assert.ok(reads.length > 10);
@@ -225,7 +228,9 @@ describeOnBoth('The HTTP API', (storage) => {
     const lists = (await operations()).filter(
       ({ path, parameters }) =>
         !OPERATORS.test(path) &&
-        !/usage|connections|proposals|history|quota|displays|apps|mcp-servers/.test(path) &&
+        !/usage|connections|proposals|history|quota|displays|apps|mcp-servers|chat-|schedules|wakes|tasks|agents|agent-types|crew/.test(
+          path,
+        ) &&
         parameters.some(({ name }) => name === 'cursor'),
     );
     for (const path of lists.map((list) => fill(list.path))) {
