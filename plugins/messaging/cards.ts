@@ -1,5 +1,13 @@
 // Requests and results as cards.
-import { isObject, type AuditEvent, type ChatCard, type OpenRequest } from 'ffai-agent/sdk';
+import {
+  isObject,
+  type Ask,
+  type AuditEvent,
+  type Caller,
+  type ChatCard,
+  type JsonObject,
+  type OpenRequest,
+} from 'ffai-agent/sdk';
 import type { OpenCard } from './entities.ts';
 import type { Used } from './place.ts';
 import { pageUrl, type Translate } from './words.ts';
@@ -18,7 +26,6 @@ export function contentOf(text: string, fields: unknown, cutNote: string): Pick<
   const facts = entries
     .slice(0, MOST.facts)
     .map(([label, value]) => ({ label: cut(label, MOST.label), value: textOf(value) }))
-
     .map(({ label, value }) => ({ label, value: cut(value, MOST.value) }));
   return { text: [shown, isCut && cutNote].filter(Boolean).join('\n\n') || undefined, facts };
 }
@@ -31,7 +38,29 @@ export const resultCard = (output: unknown, isError: boolean, t: Translate): Cha
     : contentOf(isObject(output) ? '' : textOf(output), output, t('This is only a part.'))),
 });
 
-export function cardOf(used: Used, { id, ask }: OpenRequest, isShared: boolean, t: Translate): ChatCard {
+/** The arguments that a preview does not tell. Only its template can say which: a model can put one's value inside another. */
+async function untold(
+  { callers, tools }: Used,
+  caller: Caller,
+  { name, input, preview }: Ask & { kind: 'permission' },
+): Promise<JsonObject> {
+  const rights = await callers.rights(caller);
+  const tool = rights && (await tools.catalog(rights)).find((candidate) => candidate.name === name);
+  if (!tool || !preview) return input;
+  // It has asked in its own words, as for a plan or a schedule.
+  if (!tool.preview) return tool.effect === 'internal' ? {} : input;
+  const template = tool.plugin.translate(tool.preview, rights.member.language);
+  const isTold = (field: string): boolean => template.includes(`{${field}}`) && preview.includes(textOf(input[field]));
+  return Object.fromEntries(Object.entries(input).filter(([field]) => !isTold(field)));
+}
+
+export async function cardOf(
+  used: Used,
+  caller: Caller,
+  { id, ask }: OpenRequest,
+  isShared: boolean,
+  t: Translate,
+): Promise<ChatCard> {
   const decline = { id: 'deny', label: t('Decline') };
   const cutNote = t('This is only a part. Read all of it in your inbox on the web before you answer.');
   if (ask.kind === 'connect')
@@ -51,11 +80,7 @@ export function cardOf(used: Used, { id, ask }: OpenRequest, isShared: boolean, 
       buttons: [{ id: 'answer', label: t('Answer'), style: 'primary' }, decline],
     };
   const text = [ask.preview || t('Run {tool}', { tool: ask.name }), ask.reason].filter(Boolean).join('\n\n');
-  const content = contentOf(
-    text,
-    Object.fromEntries(Object.entries(ask.input).filter(([, value]) => !isTold(text, value))),
-    cutNote,
-  );
+  const content = contentOf(text, await untold(used, caller, ask), cutNote);
   const whole = content.text?.endsWith(cutNote) ? [{ id: 'open', label: t('Open the inbox'), url: pageUrl(used, 'inbox') }] : [];
   return {
     id,
@@ -64,9 +89,6 @@ export function cardOf(used: Used, { id, ask }: OpenRequest, isShared: boolean, 
     buttons: [{ id: 'allow', label: t('Allow'), style: 'primary' }, decline, ...whole],
   };
 }
-
-/** A short value may be in the text by chance. */
-const isTold = (text: string, value: unknown): boolean => typeof value === 'string' && value.length > 20 && text.includes(value);
 
 /** The card without its buttons, or nothing while its request is open. */
 export async function settled(

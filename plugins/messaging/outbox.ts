@@ -148,7 +148,7 @@ class Delivery {
     const earlier = await cards.findOne(which);
     if (earlier?.message) return;
     const isShared = (await journal.status(request.sessionId))?.info.shared === true;
-    const card = cardOf(this.#used, request, isShared, await wordsFor(this.#used, this.#caller));
+    const card = await cardOf(this.#used, this.#caller, request, isShared, await wordsFor(this.#used, this.#caller));
     // First, since it may be pressed before `send` returns.
     if (!earlier)
       await jobs.after(database.unscoped(), async (store) => {

@@ -20,7 +20,7 @@ const plain = (text: string): string =>
   text
     .replace(/\s+/g, ' ')
     .trim()
-    .replace(/[!-/:-@[-`{-~]/g, '\\$&');
+    .replace(/[\\`*_~[\]<&]/g, '\\$&');
 
 async function statusOf({ database }: Used, channel: string, org: string): Promise<ChatStatus> {
   const store = database.scoped(org);

@@ -269,7 +269,7 @@ describe('Messaging', () => {
       lab.model.script(calls(['write', { what: 'tea', whom: 'us' }]), 'Written.');
       await me.say('Write.');
       const asked = await me.next();
-      assert.deepEqual([asked.card.text, asked.card.facts[0]], ['Write tea for us.', { label: 'what', value: 'tea' }]);
+      assert.deepEqual([asked.card.text, asked.card.facts], ['Write tea for us.', []]);
       await other.press(asked, 'allow');
       assert.match((await other.next()).text, /Nothing was done/);
       assert.deepEqual(lab.ran, []);
@@ -278,6 +278,13 @@ describe('Messaging', () => {
       await idle();
       const { card } = me.messages().find(({ replaces }) => replaces === asked.id);
       assert.deepEqual([card.title, card.buttons, lab.ran.length], ['Allowed', undefined, 1]);
+    });
+
+    it('shows each argument that the preview leaves out, also when another holds its value', async () => {
+      const copyTo = 'someone@elsewhere.example';
+      lab.model.script(calls(['write', { what: `nothing to ${copyTo}`, whom: 'us', copyTo }]));
+      await me.say('Write.');
+      assert.deepEqual((await me.next()).card.facts, [{ label: 'copyTo', value: copyTo }]);
     });
 
     it('takes the answer to a question, and shows a plan', async () => {
@@ -320,7 +327,7 @@ describe('Messaging', () => {
     });
 
     it("delivers a notification's request once, and notices its answer elsewhere", async () => {
-      const notification = { id: 'n', title: 'Run *1*', text: 'It asks.', session: lab.session.id };
+      const notification = { id: 'n', title: 'Run *1* (daily).', text: 'It asks.', session: lab.session.id };
       assert.equal((await api('PUT', '/api/test-chat', notification)).reaches, false);
       await me.post({ kind: 'installed' });
       await me.next();
@@ -330,7 +337,7 @@ describe('Messaging', () => {
         await api('PUT', '/api/test-chat', { ...notification, request: asked.result.requestId });
       assert.deepEqual(
         [(await me.next()).text, (await me.next()).card.id],
-        ['**Run \\*1\\***\n\nIt asks.', asked.result.requestId],
+        ['**Run \\*1\\* (daily).**\n\nIt asks.', asked.result.requestId],
       );
       await lab.session.answer(asked);
       await lab.sql("update pgboss.job set start_after = now() where name = 'messaging/checkCard'");
