@@ -51,6 +51,7 @@ async function previewOf(used: Used, rights: Rights, definition: Definition, inp
     (input.paused ?? before?.paused) ? said('It is paused.') : said('Next: {times}', { times: next.join('; ') }),
     said('The result goes to: {places}', { places: where.join(', ') }),
     said('Runs without asking you: {rules}', { rules: approved.join(', ') || said('only reads') }),
+    ...(definition.catchUp ? [] : [said('A run that is lost to downtime is skipped.')]),
     ...(tools ? [said('Limited to the tools of this conversation.')] : []),
     // Last, so that no line of it can pass for one of the above.
     said('Task: {prompt}', definition),

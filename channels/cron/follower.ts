@@ -13,6 +13,8 @@ const ENDED: Fragment = {
     from $rows r where s.session = any (array(select session from $rows r)) and s.session = r.session`,
 };
 
+const RESUMED = "update schedule_runs set state = 'running', changed_at = now() where session = $1";
+
 /** For a model that writes this in place of calling cron_silent. It must be the whole reply. */
 const SAYS_NOTHING =
   /^(|cronsilent|noreply|silent|(thereis|theres)?nothing(new)?toreport(today)?|(没有|无)(需要|可)?(报告|汇报)的?(内容|事项)?)$/;
@@ -42,10 +44,8 @@ export async function endingRows({ jobs }: Used, run: Caller & { session: string
 }
 
 export const followerOf = (used: Used): Follower => ({
-  begun: ({ session }, _turn, cause) =>
-    cause !== 'message' &&
-    used.database
-      .unscoped()
-      .query("update schedule_runs set state = 'running', changed_at = now() where session = $1", [session]),
+  async begun({ session }, _turn, cause) {
+    if (cause !== 'message') await used.database.unscoped().query(RESUMED, [session]);
+  },
   ending: ({ caller, session }, { result }) => endingRows(used, { ...caller, session }, result),
 });

@@ -21,6 +21,8 @@ const UNITS: [RegExp, number][] = [
   [/^(d|days?)$/, UNIT_MS.d],
   [/^(w|weeks?)$/, 7 * UNIT_MS.d],
 ];
+const HOURS = 'one two three four five six seven eight nine ten eleven twelve'.split(' ');
+const HOUR_IN_WORDS = new RegExp(String.raw`(?<=\bat )(${HOURS.join('|')})\b`);
 const CLOCK = String.raw`(noon|midnight|\d\d?(?:[:.]\d\d)? ?(?:[ap]\.?m\.?)?)`;
 const ON_DAYS = new RegExp(String.raw`^(?:every |each |on )?([a-z][a-z, &-]*?),? (?:at )?${CLOCK}$`);
 const ISO = /^(?:at )?(\d{4}-\d\d-\d\d)(?:t| | at )(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?(z|utc|[+-]\d\d(?::?\d\d)?)?$/;
@@ -112,7 +114,8 @@ export function readWhen(typed: string, zone: string, now = Date.now()): string 
     .toLowerCase()
     .replace(/[–—−]/g, '-')
     .replace(/^[\s"'`“‘]+|[\s"'`”’.。]+$/g, '')
-    .replace(/\s+/g, ' ');
+    .replace(/\s+/g, ' ')
+    .replace(HOUR_IN_WORDS, (hour) => String(HOURS.indexOf(hour) + 1));
 
   const named = NAMED.get(text.replace(/^@/, ''));
   if (named) return named;

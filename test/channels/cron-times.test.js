@@ -37,6 +37,8 @@ describe("A schedule's times", () => {
     for (const [stored, ...typed] of [
       ['0 9 * * 1-5', ' 0  9 *\t* 1-5\n', '"0 9 * * 1-5"', '`0 9 * * 1–5`', '０　９ ＊ ＊ １－５', 'Every weekday at 9am.'],
       ['0 9 * * 1-5', 'weekdays 9:00', 'Mon-Fri at 09:00', 'every Monday to Friday at 9 a.m.', '9am every weekday'],
+      ['0 9 * * 1-5', 'Every weekday at nine', 'at nine on weekdays'],
+      ['0 17 * * *', 'every day at five pm'],
       ['0 9,17 * * MON-FRI', '0 9, 17 * * mon-fri'],
       ['30 17 * * 2,4', 'every Tuesday and Thursday at 5:30 PM', 'on tuesdays, thursdays at 17.30'],
       ['0 12 * * *', 'every day at noon', 'daily at 12pm'],

@@ -269,6 +269,36 @@ describe('Schedules', () => {
         await other.stop();
       }
     });
+
+    it('runs once a day through both clock changes, in two zones', async () => {
+      const other = await lab.start({ home: newFolder() });
+      try {
+        lab.model.otherwise = 'Done.';
+        const walk = async ([when, timeZone, ...times]) => {
+          const [{ id }, expected] = [await create({ when, timeZone }), times.map((time) => `2038-${time}:00.000Z`)];
+          // A claim goes by the time that was due if that is later than now, so a job let go early runs as on that day.
+          await lab.sql('update schedules set next_at = $2 where id = $1', [id, expected[0]]);
+          for (const count of [1, 2, 3]) {
+            await lab.sql('update pgboss.job set start_after = now() where id = (select ticket from schedules where id = $1)', [
+              id,
+            ]);
+            await until(async () => (await runsOf({ id })).filter(({ state }) => state === 'done').length === count);
+          }
+          assert.deepEqual((await runsOf({ id })).map(({ dueAt }) => dueAt).reverse(), expected);
+        };
+        await Promise.all(
+          [
+            ['30 2 * * *', 'Europe/Berlin', '03-27T01:30', '03-28T01:00', '03-29T00:30'],
+            ['30 2 * * *', 'Europe/Berlin', '10-30T00:30', '10-31T00:30', '11-01T01:30'],
+            ['30 2 * * *', 'America/New_York', '03-13T07:30', '03-14T07:00', '03-15T06:30'],
+            ['30 1 * * *', 'America/New_York', '11-06T05:30', '11-07T05:30', '11-08T06:30'],
+          ].map(walk),
+        );
+        assert.equal(lab.model.requests.length, 12);
+      } finally {
+        await other.stop();
+      }
+    });
   });
 
   describe('in a conversation', () => {

@@ -299,12 +299,21 @@ describe('Teams', () => {
     assert.doesNotMatch(inGroup.join() + JSON.stringify(group), /walnuts|Ergonomic/);
   });
 
+  it("holds a group's sub-agent to the same, and answers in private what it could not read", async () => {
+    const group = microsoft.group(tenant);
+    lab.model.script(calls(['agents_spawn', { prompt: 'Look.' }]), calls('read'), 'I cannot.', 'See our chat.', 'In private.');
+    await me.mention(group, 'Have it looked up.');
+    await shown(me.chat, /In private/);
+    await shown(group, /See our chat/);
+    assert.deepEqual([said(group), lab.ran], [['See our chat.'], []]);
+  });
+
   it('sends the pending approvals every weekday at nine, on cards that approve at one tap', async () => {
     await lab.switchOn('approvals');
     const { client } = await lab.colleague();
     const { number } = await client.request('POST', '/api/approvals', { title: 'Monitor', amount: '180.10', currency: 'EUR' });
     await client.request('POST', `/api/approvals/${number}/submit`);
-    const schedule = { when: '0 9 * * 1-5', timeZone: 'Europe/Berlin', prompt: 'List my pending approvals.', to: ['teams'] };
+    const schedule = { when: 'every weekday at nine', prompt: 'List my pending approvals.', to: ['teams'], catchUp: false };
     lab.model.script(
       calls(['cron_schedule', schedule]),
       'Scheduled.',
@@ -312,7 +321,10 @@ describe('Teams', () => {
       'One is waiting.',
     );
     await me.say('Every weekday at nine, send me my pending approvals in Teams.');
-    await me.press(await shown(me.chat, /List my pending approvals/), 'Allow');
+    await me.press(
+      await shown(me.chat, /Microsoft Teams\n.*\n.*is skipped\.\nTask: List my pending approvals\.\nAllow/),
+      'Allow',
+    );
     await shown(me.chat, /Scheduled/);
 
     const [{ id }] = await lab.member.client.all('/api/schedules');
