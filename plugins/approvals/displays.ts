@@ -7,6 +7,7 @@ type Translate = (text: string) => string;
 /** A call can show eight displays, and a page has up to 50 requests. */
 const CARDS_A_LIST = 8;
 const MOST_SINGLE_CARDS = 3;
+const LISTED_DETAILS_CHARS = 600;
 
 const STATUS = { draft: 'Draft', pending: 'Pending', approved: 'Approved', rejected: 'Rejected' };
 
@@ -58,12 +59,20 @@ export function cardOf(request: ShownRequest, member: Member, t: Translate): Dis
   };
 }
 
+/** A chat draws a list that is too large as text, so one long request would cost the others their buttons. */
+function briefly(details: string, t: Translate): string {
+  const line = details.replace(/\s+/g, ' ');
+  return line.length <= LISTED_DETAILS_CHARS
+    ? line
+    : `${line.slice(0, LISTED_DETAILS_CHARS).toWellFormed()}… ${t('The rest is under Approvals.')}`;
+}
+
 /** The table, and a card for each request that the member can decide. */
 export function listOf(requests: readonly ShownRequest[], member: Member, t: Translate): Display[] {
   if (requests.length === 0) return [];
   const singles = requests.filter((request) => mayDecide(request, member)).map((request) => cardOf(request, member, t));
   if (singles.length <= MOST_SINGLE_CARDS) return [tableOf(requests, t), ...singles];
-  const cards = singles.map(({ title, card }) => ({ title, ...card }));
+  const cards = singles.map(({ title, card }) => ({ title, ...card, text: briefly(card?.text ?? '', t) }));
   const lists = Array.from({ length: Math.ceil(cards.length / CARDS_A_LIST) }, (_, n) => ({
     title: t('Waiting for your decision'),
     cards: cards.slice(n * CARDS_A_LIST, (n + 1) * CARDS_A_LIST),

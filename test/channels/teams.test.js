@@ -335,6 +335,19 @@ describe('Teams', () => {
     assert.equal((await client.request('GET', `/api/approvals/${number}`)).status, 'approved');
   });
 
+  it('keeps the buttons of a list of approvals, however long their details', async () => {
+    await lab.switchOn('approvals');
+    const { client } = await lab.colleague();
+    for (let n = 0; n < 8; n++) {
+      const { number } = await client.request('POST', '/api/approvals', { title: 'Parts', details: 'A part.\n\n'.repeat(440) });
+      await client.request('POST', `/api/approvals/${number}/submit`);
+    }
+    lab.model.script(calls('approvals_search'), 'Eight.');
+    await me.say('What waits?');
+    const list = await shown(me.chat, /^Waiting for your decision[^]*The rest is under Approvals/);
+    assert.equal(actionsIn(cardIn(list)).filter(({ title }) => title === 'Approve').length, 8);
+  });
+
   describeWith('the corpus', 'with recorded activities', () => {
     it('answers the mentions and the personal message, greets a team, and lets the rest pass', async () => {
       const names = [
