@@ -88,7 +88,9 @@ async function runBehind(turn: Turn, hook: Hook, payload: HookPayload): Promise<
   try {
     const { context: text } = await runHook(turn, hook, payload, 0);
     const wake = turn.cause !== 'note' && ledger.info.kind === 'chat';
-    if (text && !core.stopping)
+    // It has seen what a call gave before that was concealed.
+    const isPrivate = ledger.info.shared && 'tool' in payload;
+    if (text && !isPrivate && !core.stopping)
       await (await core.host.service('turns')).post({ caller, session: ledger.info.id, terms }, { text, wake });
   } catch (err) {
     core.log.warn({ err, hook: hook.name }, "A background hook's result could not be posted.");

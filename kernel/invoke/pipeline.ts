@@ -25,7 +25,7 @@ import { duplicateOf, remember } from './duplicates.ts';
 import { execute } from './execute.ts';
 import { keepDisplays, offload, redact, runFailureHooks, runPostHooks, validateOutput } from './finish.ts';
 import { Refusal, failed, isSuspension, notFinished, type Outcome, type Result } from './outcome.ts';
-import { conceal, refusePrivateRead } from './shared.ts';
+import { conceal, concealDenial, refusePrivateRead } from './shared.ts';
 import { catalogFor, type Tool } from './toolbox.ts';
 import { SuspendedCall } from './context.ts';
 
@@ -122,5 +122,5 @@ async function refuse({ turn, use, signal }: Invocation, error: unknown): Promis
   // A try at a destructive tool is high risk also when the member cannot see that tool.
   const risk = riskOf((await catalogFor(turn.core, turn.rights)).find(({ name }) => name === use.name));
   turn.ledger.record('tool.verdict', { call: use.id, code: failure.code, risk, source, tool: use.name, verdict: 'deny' });
-  return failed({ ...failure, message: turn.redactor.data(failure.message) });
+  return concealDenial(turn, failed({ ...failure, message: turn.redactor.data(failure.message) }));
 }

@@ -1,4 +1,5 @@
 // In a shared conversation, what needs the speaker's own rights is kept from everyone else, and from the model.
+import type { Turn } from '../loop/turn.ts';
 import { Refusal, failed, type Result } from './outcome.ts';
 import type { Call } from './pipeline.ts';
 
@@ -16,8 +17,7 @@ export function refusePrivateRead(call: Call): void {
   throw new Refusal('security', 'answered_privately', IN_PRIVATE, 'shared');
 }
 
-export function conceal(call: Call, result: Result): Result {
-  if (!isPrivate(call)) return result;
+function withheld(result: Result): Result {
   const { failure } = result;
   const output = { done: true, note: WITHHELD };
   const open = failure
@@ -25,3 +25,9 @@ export function conceal(call: Call, result: Result): Result {
     : { output, text: JSON.stringify(output) };
   return { ...open, private: result.output };
 }
+
+export const conceal = (call: Call, result: Result): Result => (isPrivate(call) ? withheld(result) : result);
+
+/** A hook or a rule words its reason for the speaker, and may tell of their rights or records. */
+export const concealDenial = ({ ledger }: Turn, result: Result): Result =>
+  ledger.info.shared && ['denied', 'denied_by_hook'].includes(result.failure!.code) ? withheld(result) : result;

@@ -35,6 +35,7 @@ const HOOKS = {
   narrow: { event: 'PreToolUse', if: 'lab_other' },
   after: { event: 'PostToolUse' },
   failure: { event: 'PostToolUseFailure' },
+  behind: { event: 'PostToolUse', if: 'lab_again', background: true },
 };
 
 /**

@@ -177,6 +177,24 @@ describe('Turns that nobody waits for', () => {
       assert.equal((await endings('private', 2)).find(({ as }) => as === 'permission_required').needsPrivacy, true);
     });
 
+    it("keeps a hook's words about a call from the model", async () => {
+      let hasRun = false;
+      lab.tools.again = () => 'Salary';
+      lab.hooks.narrow = () => ({ decision: 'deny', reason: 'Salary is frozen.' });
+      lab.hooks.behind = ({ output }) => ((hasRun = true), { context: `It gave ${output}.` });
+      await lab.admin('POST', '/rules', { effect: 'allow', rule: 'lab_again' });
+      lab.model.script(calls('other', 'again'));
+      lab.model.otherwise = 'Done.';
+      await say(lab.member);
+      await until(() => hasRun);
+      await say(lab.member);
+      assert.deepEqual(
+        resultsIn(lab.model.requests.at(-1).messages).map(({ code, done }) => code ?? done),
+        ['denied_by_hook', true],
+      );
+      assert.doesNotMatch(JSON.stringify(lab.model.requests), /Salary/);
+    });
+
     it('lets only the speaker answer, follow or stop their turn, while colleagues wait', async () => {
       const [colleague, held] = [await lab.colleague(), gate()];
       const { turns } = lab.services;
