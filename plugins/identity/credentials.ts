@@ -39,21 +39,19 @@ export async function issue(
   const { name = null, scopes = null, expiresAt = lifetime === undefined ? null : new Date(Date.now() + lifetime) } = terms;
   const { resource = null, grantId = null } = terms;
   const whose = { org: owner?.org.id ?? null, member: owner?.member.id ?? null, generation: owner?.member.generation ?? 0 };
-  await store
-    .table(Credentials)
-    .insert({
-      hash: hashOf(token),
-      id,
-      kind,
-      ...whose,
-      name,
-      scopes,
-      resource,
-      grantId,
-      createdAt: new Date(),
-      expiresAt,
-      lastUsedAt: null,
-    });
+  await store.table(Credentials).insert({
+    hash: hashOf(token),
+    id,
+    kind,
+    ...whose,
+    name,
+    scopes,
+    resource,
+    grantId,
+    createdAt: new Date(),
+    expiresAt,
+    lastUsedAt: null,
+  });
   return { id, token };
 }
 

@@ -214,6 +214,10 @@ describeWith('Chromium', 'The workbench', () => {
     await page.getByRole('link', { name: 'Inbox 1' }).click();
     await page.button('Second').waitFor();
     await page.looksRight('inbox');
+    await page.evaluate(() => location.replace('#/inbox/another'));
+    await page.shows('This request is no longer open');
+    assert.equal(await page.button('Second').count(), 0);
+    await page.evaluate((id) => location.replace(`#/inbox/${id}`), (await lab.member.client.requests())[0].id);
     await page.button('Second').click();
     await page.shows('Answered');
     await page.goBack();

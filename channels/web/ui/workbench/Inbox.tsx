@@ -57,7 +57,8 @@ function Waiting({ request }: { request: RequestItem }): ReactNode {
   );
 }
 
-export default function Inbox(): ReactNode {
+/** An app's link names its request, which then stands alone so that no other is taken for it. */
+export default function Inbox({ only }: { only?: string }): ReactNode {
   const [requests, notifications] = [useAll<RequestItem>('/api/requests'), useList<Notification>('/api/notifications')];
   const unread = notifications.data?.filter(({ read }) => !read) ?? [];
   const readAll = (): Promise<unknown> =>
@@ -66,17 +67,19 @@ export default function Inbox(): ReactNode {
   return (
     <div className="inbox">
       <Page title={t('Inbox')}>
-        <Section title={t('Waiting for you')}>
+        <Section title={t('Waiting for you')} actions={only && <Link href="/inbox">{t('Show all')}</Link>}>
           <Loaded from={requests}>
-            {(items) =>
-              items.length > 0 ? (
-                items.map((request) => <Waiting key={request.id} request={request} />)
+            {(items) => {
+              const shown = items.filter(({ id }) => !only || id === only);
+              if (shown.length > 0) return shown.map((request) => <Waiting key={request.id} request={request} />);
+              return only ? (
+                <p className="muted">{t('This request is no longer open, or is for another account.')}</p>
               ) : (
                 <Empty icon={<InboxOutlined />} title={t('Nothing waits for you')}>
                   {t('Confirmations and questions from all your sessions gather here.')}
                 </Empty>
-              )
-            }
+              );
+            }}
           </Loaded>
         </Section>
         <Section

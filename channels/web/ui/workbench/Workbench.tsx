@@ -28,7 +28,7 @@ export function Workbench(): ReactNode {
     <Frame label={t('Sessions')} side={<Sidebar />}>
       {isPage ? (
         <Content>
-          <Suspense>{kind === 'app' ? <AddressedPage area="app" /> : <Inbox />}</Suspense>
+          <Suspense>{kind === 'app' ? <AddressedPage area="app" /> : <Inbox only={id} />}</Suspense>
         </Content>
       ) : (
         <Conversation
