@@ -93,6 +93,7 @@ export function createKernel(options: KernelOptions): Kernel {
       start: turns.start,
       answer: turns.answer,
       cancel: turns.cancel,
+      withdraw: turns.withdraw,
       subscribe: turns.subscribe,
       mandate: turns.mandate,
       post: turns.post,
@@ -107,7 +108,12 @@ export function createKernel(options: KernelOptions): Kernel {
     models: () => modelService(core, turns),
     // The journal is loaded now, since loading it later could fall inside a transaction.
     audit: async () => auditService(core, await host.service('journal')),
-    hooks: () => ({ fire: async (within, payload) => fireHooks(core.turnOf(within), payload, within.depth + 1, within.signal) }),
+    hooks: () => ({
+      fire: async (within, payload) =>
+        'turnId' in within
+          ? fireHooks(core.turnOf(within), payload, within.depth + 1, within.signal)
+          : turns.fireUnder(within, payload),
+    }),
     events: () => ({
       emit(within, event) {
         if (!PLUGIN_EVENTS.includes(event.type))

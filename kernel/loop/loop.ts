@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, ParkedCall, TurnEnd } from '../../sdk/index.ts';
+import { delegatedBy, type Answer, type ParkedCall, type TurnEnd } from '../../sdk/index.ts';
 import { fireHooks } from '../invoke/hooks.ts';
 import { Calls } from './calls.ts';
 import { nextReply } from './reply.ts';
@@ -74,9 +74,15 @@ export async function readNotes(turn: Turn): Promise<number> {
   return notes.length;
 }
 
-function park({ core, ledger, terms }: Turn, parked: readonly ParkedCall[]): TurnEnd {
+async function park(turn: Turn, parked: readonly ParkedCall[]): Promise<TurnEnd> {
+  const { core, asked, ledger, terms } = turn;
+  const child = delegatedBy(parked[0]!);
+  // The member is not asked what a child has stopped asking.
+  if (child && (await core.ask('The journal', asked.journal.findRequest(child.requestId)))?.state === 'lapsed')
+    return carryOut(turn, parked, { decision: 'deny' });
   const { use, suspension } = parked[0]!;
-  const { ask } = suspension!;
+  let { ask } = suspension!;
+  if (terms.asker && ask.kind === 'permission') ask = { ...ask, reason: `${terms.asker} ${ask.reason ?? ''}`.trim() };
   const [createdAt, expiresAt] = [0, terms.speaker ? core.limits.sharedRequestMs : core.limits.requestMs].map((ms) =>
     new Date(Date.now() + ms).toISOString(),
   ) as [string, string];

@@ -22,7 +22,7 @@ import { addContext, carryOut, converse, readNotes } from './loop.ts';
 import { admit } from './model.ts';
 import { moveTo } from './modes.ts';
 import { recordEarlier, respond, screen, submit } from './prompt.ts';
-import { hasExpired, lapse } from './recover.ts';
+import { hasExpired, lapse, releaseChildren } from './recover.ts';
 import { followRedo } from './redo.ts';
 import { userText } from './transcript.ts';
 import type { Turn } from './turn.ts';
@@ -44,7 +44,7 @@ const idempotencyOf = (key: string | undefined, request: unknown): Opening['idem
 
 export function termsOf(
   core: Core,
-  { channel, client, model, task, tools, limits, parent, approved, follower }: Omit<TurnOptions, 'caller' | 'sessionId'>,
+  { channel, client, model, task, tools, limits, parent, approved, follower, asker }: Omit<TurnOptions, 'caller' | 'sessionId'>,
 ): TurnTerms {
   const { iterations, turnMs } = core.limits;
   const terms = {
@@ -55,6 +55,7 @@ export function termsOf(
     tools,
     approved,
     follower,
+    asker,
     iterations: Math.min(limits?.iterations ?? iterations, iterations),
     timeoutMs: Math.min(limits?.timeoutMs ?? turnMs, turnMs),
     depth: 0,
@@ -112,13 +113,15 @@ export function byMessage(core: Core, options: Options<'start'>): Opening {
       const brought = (options.earlier ?? options.context) && (await (screened ??= screen(turn, options)));
       if (brought) recordEarlier(turn, brought.earlier);
       const attached = files.map((file) => safeFile(turn.redactor, file));
-      if (ledger.request) await lapse(core, ledger, 'The member sent a new message instead of answering.');
+      const parked = ledger.request?.parked;
+      if (parked) await lapse(core, ledger, 'The member sent a new message instead of answering.');
       if (ledger.info.title === '') ledger.info = { ...ledger.info, title: titleOf(said.trim() || (attached[0]?.name ?? '')) };
       const written = said.trim() === '' && attached.length > 0 ? [] : userText(said).content;
       recordStart(turn, 'message', { role: 'user', content: [...written, ...attached] });
       followRedo(turn);
       await admitModel(turn);
-      return () => {
+      return async () => {
+        if (parked) await releaseChildren(core, turn.asked, ledger.info.id, parked);
         brought?.context.forEach((note, index) => addContext(turn, [note], `context ${index}`));
         return respond(turn, said, fired.context);
       };

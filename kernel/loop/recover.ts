@@ -1,6 +1,7 @@
 // Putting right a session that no turn is looking after. Any replica may try: the commit lets one through.
 import { randomUUID } from 'node:crypto';
-import type { Actor, AskedServices, ResultEvent, SessionState, TurnRecord } from '../../sdk/index.ts';
+import { delegatedBy } from '../../sdk/index.ts';
+import type { Actor, AskedServices, ParkedCall, ResultEvent, SessionState, TurnRecord } from '../../sdk/index.ts';
 import type { Core } from '../core.ts';
 import { tellEnding } from './followers.ts';
 import { Ledger } from './ledger.ts';
@@ -13,8 +14,8 @@ function resultOf({ turn: { id, usage, costUsd } }: Ledger, subtype: Result['sub
   return { type: 'result', turnId: id, subtype, usage, costUsd, error };
 }
 
-const close = async (ledger: Ledger, result = resultOf(ledger, 'end_turn')): Promise<void> =>
-  void (await ledger.commit({ acquire: {}, end: { result, to: ledger.messages.length } }));
+const close = async (ledger: Ledger, result = resultOf(ledger, 'end_turn')): Promise<boolean> =>
+  !(await ledger.commit({ acquire: {}, end: { result, to: ledger.messages.length } })).refusal;
 
 export async function closeDeadTurn(core: Core, { journal }: AskedServices, stored: SessionState): Promise<void> {
   const { turn } = stored.lease!;
@@ -31,7 +32,7 @@ export async function closeDeadTurn(core: Core, { journal }: AskedServices, stor
   const result = resultOf(ledger, 'interrupted', { code: 'interrupted', message: `${message} Send a message to go on.` });
   const text = textOf(ledger.messages.slice(turn.from));
   if (turn.follower) await tellEnding(core, ledger, turn, { result: { ...result, text }, needsPrivacy: turn.needsPrivacy });
-  return close(ledger, result);
+  await close(ledger, result);
 }
 
 /** For whoever followed the turn that asked, this is how it ends. */
@@ -55,16 +56,43 @@ function upkeep(core: Core, { journal }: AskedServices, stored: SessionState, ac
   return new Ledger(core, journal, stored, turn, actor);
 }
 
-export async function expireRequest(core: Core, asked: AskedServices, stored: SessionState): Promise<void> {
-  const ledger = upkeep(core, asked, stored, 'system');
-  await lapse(core, ledger, 'The request expired without an answer.');
-  return close(ledger);
+/** False if the session has changed meanwhile. */
+export async function dropRequest(
+  core: Core,
+  asked: AskedServices,
+  stored: SessionState,
+  actor: Actor,
+  why: string,
+): Promise<boolean> {
+  const ledger = upkeep(core, asked, stored, actor);
+  await lapse(core, ledger, why);
+  if (!(await close(ledger))) return false;
+  await releaseChildren(core, asked, stored.info.id, stored.request!.parked);
+  return true;
+}
+
+/** Nothing can answer what children passed up to calls that have lapsed. One that is missed here expires by itself. */
+export async function releaseChildren(
+  core: Core,
+  asked: AskedServices,
+  parent: string,
+  parked: readonly ParkedCall[],
+): Promise<void> {
+  try {
+    for (const { sessionId, requestId } of parked.flatMap((call) => delegatedBy(call) ?? [])) {
+      const child = await core.ask('The journal', asked.journal.load(sessionId));
+      if (child?.info.parent === parent && child.request?.id === requestId)
+        await dropRequest(core, asked, child, 'system', 'The agent that gave this task no longer waits for it.');
+    }
+  } catch (err) {
+    core.log.warn({ err, session: parent }, "A child's request could not be closed.");
+  }
 }
 
 /** The journal removes the content in the commit that records this. */
-export function eraseContent(core: Core, asked: AskedServices, stored: SessionState, actor: Actor): Promise<void> {
+export async function eraseContent(core: Core, asked: AskedServices, stored: SessionState, actor: Actor): Promise<void> {
   const ledger = upkeep(core, asked, stored, actor);
   ledger.info = { ...ledger.info, title: '', erased: true };
   ledger.record('session.erased', { messages: stored.messages.length });
-  return close(ledger);
+  await close(ledger);
 }

@@ -2,20 +2,31 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { Problem, isProblem, isUuid, notFound } from '../../sdk/index.ts';
-import type { AskedServices, Caller, SessionState, TurnHandle, TurnRecord, Turns } from '../../sdk/index.ts';
+import type {
+  AskedServices,
+  Caller,
+  HookPayload,
+  Mandate,
+  SessionState,
+  TurnHandle,
+  TurnRecord,
+  Turns,
+} from '../../sdk/index.ts';
 import { callerOf, checkOwner, type Core } from '../core.ts';
-import { fireHooks } from '../invoke/hooks.ts';
+import { fireHooks, type Fired } from '../invoke/hooks.ts';
 import { begin, type Neighbours, type Opening } from './lifecycle.ts';
 import { byAnswer, byMessage, byMove, byNote, sessionIdOf, termsOf } from './openings.ts';
 import { setByTool } from './modes.ts';
-import { closeDeadTurn, eraseContent, expireRequest, hasExpired } from './recover.ts';
+import { closeDeadTurn, dropRequest, eraseContent, hasExpired } from './recover.ts';
 import { endFromStorage, mirror, serveWatchers } from './remote.ts';
 import { EventStream } from './stream.ts';
 import { Stop, Turn, cancelled, leaseLost, rightsEnded } from './turn.ts';
 
 const CANCEL = 'turn.cancel';
 const CANCEL_WAIT_MS = 5000;
-const ERASE_TRIES = 8;
+const TRIES = 8;
+
+const keptChanging = (): Problem => new Problem(409, 'session_busy', 'The session kept changing. Try again.');
 
 /** In a shared conversation, a turn is its speaker's alone. */
 const isOwn = ({ member }: Caller, turn: TurnRecord | undefined): turn is TurnRecord =>
@@ -56,6 +67,16 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
     return true;
   };
 
+  withdraw: Turns['withdraw'] = async (caller, sessionId) => {
+    const { asked, session } = await this.#status(caller, sessionId);
+    for (let tries = 0; tries < TRIES; tries++) {
+      const stored = await asked.journal.load(session);
+      if (!stored?.request || callerOf(stored.info, stored.request.terms).member !== caller.member) return false;
+      if (await dropRequest(this.#core, asked, stored, `member:${caller.member}`, 'This work was stopped.')) return true;
+    }
+    throw keptChanging();
+  };
+
   subscribe: Turns['subscribe'] = async (caller, sessionId, lastEventId) => {
     const { asked, session, turn } = await this.#status(caller, sessionId);
     const id = lastEventId?.split(':')[0] ?? '';
@@ -71,7 +92,7 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
   erase: Turns['erase'] = async (org, sessionId, actor) => {
     const [asked, session] = [await this.#keepUp(), sessionIdOf(sessionId)];
     let hasSaidEnd = false;
-    for (let tries = 0; tries < ERASE_TRIES; tries++) {
+    for (let tries = 0; tries < TRIES; tries++) {
       const stored = await asked.journal.load(session);
       if (stored?.info.org !== org) throw notFound('session');
       if (stored.info.erased) return;
@@ -80,7 +101,7 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
       else if (!hasSaidEnd) hasSaidEnd = await this.#sayEnd(stored);
       else await eraseContent(this.#core, asked, stored, actor);
     }
-    throw new Problem(409, 'session_busy', 'The session kept changing. Try again.');
+    throw keptChanging();
   };
 
   mandate: Turns['mandate'] = (within) => {
@@ -108,6 +129,16 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
     if (running) running.hasNotes = true;
     if (wake) await this.#tend(session);
   };
+
+  /** Hooks outside any turn. As in a turn that a note began, none that runs in the background wakes the session. */
+  async fireUnder({ caller, session, terms }: Mandate, payload: HookPayload): Promise<Fired> {
+    const asked = await this.#core.asked();
+    const stored = await asked.journal.load(session);
+    checkOwner(caller, stored?.info, true);
+    const turn = Object.assign(new Turn(this.#core, asked, stored!, terms, undefined), { cause: 'note' });
+    await turn.refresh();
+    return fireHooks(turn, payload, 0);
+  }
 
   abort(session: string, turn: string, stop: Stop): void {
     const running = this.#core.running.get(session);
@@ -184,7 +215,7 @@ export class TurnService implements Omit<Turns, 'narrow' | 'compact' | 'branch'>
       const stored = core.stopping ? undefined : await asked.journal.load(session);
       if (!stored || stored.lease?.expired === false) return;
       if (stored.lease) await closeDeadTurn(core, asked, stored);
-      else if (hasExpired(stored)) await expireRequest(core, asked, stored);
+      else if (hasExpired(stored)) await dropRequest(core, asked, stored, 'system', 'The request expired without an answer.');
       const waking = (await asked.journal.notes(session)).find(({ wake }) => wake);
       if (waking) await this.open(byNote(stored, waking));
     } catch (err) {

@@ -4,6 +4,7 @@ import type { Used } from './used.ts';
 
 export const SUMMARY_CHARACTERS = 8000;
 const TITLE_CHARACTERS = 80;
+const ASKS = 'The sub-agent “{title}” ({type}) asks for this.';
 
 const ROLE = `You are a sub-agent: another agent gave you the task above, and reads only your last message. Make that a summary which stands alone, of at most ${SUMMARY_CHARACTERS} characters, and say what you could not do. Put longer data in the scratchpad with agents_scratch_write, and name its key.`;
 
@@ -24,7 +25,7 @@ export function titleOf(prompt: string): string {
 
 /** What a new sub-agent is told and may do, with what the SubagentStart hooks add. */
 export async function errandFor(
-  { hooks }: Used,
+  { hooks, settings }: Used,
   agents: Agents,
   { prompt, type = DEFAULT_TYPE }: Order,
   call: CallContext,
@@ -32,5 +33,8 @@ export async function errandFor(
 ): Promise<Errand> {
   const terms = await agents.terms(call, type);
   const { context } = await hooks.fire(call, { event: 'SubagentStart', type, prompt, background });
-  return { ...terms, text: prompt, context: [[ROLE, ...terms.context].join('\n\n'), ...context] };
+  const asker = settings.plugin
+    .translate(ASKS, call.member.language)
+    .replace(/\{title\}|\{type\}/g, (blank) => (blank === '{type}' ? type : titleOf(prompt)));
+  return { ...terms, asker, text: prompt, context: [[ROLE, ...terms.context].join('\n\n'), ...context] };
 }

@@ -1,8 +1,9 @@
 import { definePlugin } from 'ffai-agent/sdk';
-import { spawnBehind } from './background.ts';
+import { spawnBehind, stoppedBehind } from './background.ts';
 import { errandFor, type Order } from './brief.ts';
 import { follower } from './runs.ts';
 import { scratchpadIn } from './scratchpad.ts';
+import { heldBySpawns } from './share.ts';
 import { Spawner } from './spawn.ts';
 import { agentsIn } from './terms.ts';
 import { treeRoutes } from './tree.ts';
@@ -25,7 +26,11 @@ export default definePlugin<keyof Used>((used) => {
       scratch_read: scratchpad.read,
     },
     followers: { subagent: follower },
-    taskAgents: { subagent: async (step, call) => ({ errand: await errandFor(used, agents, step, call, true) }) },
+    taskAgents: {
+      subagent: async (step, call) => ({ errand: await errandFor(used, agents, step, call, true), type: step.type }),
+    },
+    taskAgentEnds: { hooks: (...ended) => stoppedBehind(used, ...ended) },
+    budgetHolders: { subagents: (graph, left) => heldBySpawns(used, graph, left) },
     routes: { ...types.routes(), ...treeRoutes(used) },
   };
 });

@@ -1,6 +1,6 @@
-import type { ResultEvent, TurnEnd } from 'ffai-agent/sdk';
+import type { AgentOutcome as Outcome, ListedAgent, ResultEvent, Task, TurnEnd } from 'ffai-agent/sdk';
 
-export type Outcome = 'completed' | 'failed' | 'timed_out' | 'out_of_budget' | 'out_of_iterations' | 'stopped';
+export type { Outcome };
 
 /** The kernel's own words are for a member, who could send another message. */
 const ENDS: Partial<Record<TurnEnd, [Outcome, string?]>> = {
@@ -14,4 +14,10 @@ const ENDS: Partial<Record<TurnEnd, [Outcome, string?]>> = {
 export function outcomeOf({ subtype, error }: Pick<ResultEvent, 'subtype' | 'error'>): { status: Outcome; error?: string } {
   const [status, why] = ENDS[subtype] ?? ['failed', `It failed: ${error?.message ?? subtype}`];
   return { status, error: why && `${why} What it had changed by then stays changed.` };
+}
+
+export function statusOf({ status, error }: Task): ListedAgent['status'] {
+  if (status === 'blocked' || status === 'ready') return 'queued';
+  if (status === 'cancelled') return 'stopped';
+  return status === 'failed' ? outcomeOf({ subtype: error?.code as 'error' }).status : status;
 }

@@ -1,7 +1,7 @@
 // A sub-agent that its parent's call waits for.
 import { randomUUID } from 'node:crypto';
 import { delegate, isProblem, tokensOf } from 'ffai-agent/sdk';
-import type { Agents, Ask, Errand, ResultEvent, Suspended, ToolCall, TurnHandle } from 'ffai-agent/sdk';
+import type { Agents, Errand, ResultEvent, Suspended, ToolCall, TurnEnd, TurnHandle } from 'ffai-agent/sdk';
 import { SUMMARY_CHARACTERS, errandFor, titleOf, type Order } from './brief.ts';
 import { close } from './left.ts';
 import { outcomeOf, type Outcome } from './outcome.ts';
@@ -13,7 +13,7 @@ import { Slots } from './slots.ts';
 import { DEFAULT_TYPE } from './terms.ts';
 import type { Config, Used } from './used.ts';
 
-const ASKS = 'The sub-agent “{title}” ({type}) asks for this.';
+const REFUSALS: Record<string, TurnEnd> = { quota_exceeded: 'quota_exceeded', request_lapsed: 'cancelled' };
 
 /** What is kept with a request that is passed up, beside what `delegate` keeps. */
 interface Child {
@@ -55,7 +55,7 @@ export class Spawner {
     const { database, journal } = this.#used;
     call.signal.throwIfAborted();
     const errand = await errandFor(this.#used, this.#agents, order, call, false);
-    const [budget, root] = await Promise.all([shareOf(journal, call, errand.budget!), rootOf(journal, call)]);
+    const [budget, root] = await Promise.all([shareOf(this.#used, call, errand.budget!), rootOf(journal, call)]);
     const run = { session: randomUUID(), parent: call.session.id, call: call.id, type: order.type, title: titleOf(order.prompt) };
     // Not waited for first, so that it shares a statement with the child's first commit.
     const [stored, driven] = await Promise.allSettled([
@@ -80,8 +80,8 @@ export class Spawner {
       return await this.#drive(order, call, child, { text: order.prompt });
     } catch (error) {
       if (!isProblem(error) || error.code === 'turn_over') throw error;
-      const result = { subtype: error.code === 'quota_exceeded' ? error.code : 'error', error } as const;
-      await close(this.#used, call.caller, { session: child.sessionId, parent: call.session.id }, outcomeOf(result).status);
+      const result = { subtype: REFUSALS[error.code] ?? 'error', error } as const;
+      await close(this.#used, call.caller, child.sessionId, outcomeOf(result).status);
       return this.#report(order, call, child, result, '');
     }
   }
@@ -110,16 +110,8 @@ export class Spawner {
     const result = await turn!.done;
     const spent = { tokens: child.spent.tokens + tokensOf(result.usage), usd: child.spent.usd + result.costUsd };
     return suspended
-      ? call.suspend(this.#named(suspended.ask, order, call), { ...(suspended.state as object), spent })
+      ? call.suspend(suspended.ask, { ...(suspended.state as object), spent })
       : this.#report(order, call, { sessionId, spent }, result, last.trim() || result.text);
-  }
-
-  #named(ask: Ask, { prompt, type }: Required<Order>, call: ToolCall): Ask {
-    if (ask.kind !== 'permission') return ask;
-    const who = this.#used.settings.plugin
-      .translate(ASKS, call.member.language)
-      .replace(/\{title\}|\{type\}/g, (blank) => (blank === '{type}' ? type : titleOf(prompt)));
-    return { ...ask, reason: ask.reason ? `${who} ${ask.reason}` : who };
   }
 
   async #report(

@@ -1,7 +1,15 @@
 // The agents below a conversation, as they stand now.
-import { Problem, notFound, type Caller, type Handlers, type Task, type TaskGraph } from 'ffai-agent/sdk';
-import { close, isLeft } from './left.ts';
-import { outcomeOf, type Outcome } from './outcome.ts';
+import {
+  notFound,
+  type AgentList,
+  type Caller,
+  type Handlers,
+  type ListedAgent as Agent,
+  type Task,
+  type TaskGraph,
+} from 'ffai-agent/sdk';
+import { close, isLeft, stopWaiting } from './left.ts';
+import { statusOf, type Outcome } from './outcome.ts';
 import type { Run } from './runs.ts';
 import type { Used } from './used.ts';
 
@@ -13,30 +21,17 @@ const RUNS = `
 
 type Row = Run & { started_at: string; outcome: Outcome | null; tokens: number; usd: number };
 
-interface Agent {
-  /** Its task's id in the background, and otherwise its session's. */
-  id: string;
-  sessionId?: string;
-  parent: string;
-  type?: string;
-  title: string;
-  background: boolean;
-  status: Outcome | 'queued' | 'running' | 'waiting';
-  /** With what those below it have spent. */
-  spent: { tokens: number; usd: number };
-  startedAt: string;
-}
-
-const isActive = ({ status }: Agent): boolean => ['queued', 'running', 'waiting'].includes(status);
-
-function statusOf({ status, error }: Task): Agent['status'] {
-  if (status === 'blocked' || status === 'ready') return 'queued';
-  if (status === 'cancelled') return 'stopped';
-  return status === 'failed' ? outcomeOf({ subtype: error?.code as 'error' }).status : status;
-}
+const isActive = ({ status }: Agent): boolean => ['queued', 'running', 'waiting', 'idle'].includes(status);
 
 export function treeRoutes(used: Used): Handlers['routes'] {
-  const { database, journal, sessions, tasks, turns } = used;
+  const { callers, contributions, database, journal, sessions, tasks, turns } = used;
+
+  async function listsFor(caller: Caller): Promise<AgentList[]> {
+    const rights = await callers.rights(caller);
+    return Promise.all(
+      contributions.list('agentLists').flatMap(({ plugin, load }) => (rights && plugin.isOn(rights) ? load() : [])),
+    );
+  }
 
   async function behind(graph: TaskGraph): Promise<Agent[]> {
     let [found, cursor]: [Task[], string | null | undefined] = [[], undefined];
@@ -66,7 +61,7 @@ export function treeRoutes(used: Used): Handlers['routes'] {
     const { info, lease } = (await journal.status(row.session)) ?? {};
     const spent = info?.spent ?? { tokens: 0, usd: 0 };
     if (lease) return { status: 'running', spent };
-    if ((above && !isActive(above)) || (await isLeft(used, row))) await close(used, caller, row, 'stopped');
+    if ((above && !isActive(above)) || (await isLeft(used, row))) await close(used, caller, row.session, 'stopped');
     // It may also have ended by itself since the row was read.
     const [now] = await database.unscoped().query<Row>('select outcome from agent_runs where session = $1', [row.session]);
     return { status: now?.outcome ?? (info ? 'waiting' : 'queued'), spent };
@@ -75,6 +70,7 @@ export function treeRoutes(used: Used): Handlers['routes'] {
   async function treeOf(caller: Caller, id: string): Promise<{ graph: TaskGraph; agents: Agent[] }> {
     const graph = { ...caller, session: (await sessions.get(caller, id)).id };
     const [agents, rows] = await Promise.all([behind(graph), database.unscoped().query<Row>(RUNS, [graph.session])]);
+    for (const list of await listsFor(caller)) agents.push(...(await list.agents(graph)));
     for (const row of rows.reverse()) {
       const { session, parent, type } = row;
       const above = agents.find(({ sessionId }) => sessionId === parent);
@@ -101,10 +97,9 @@ export function treeRoutes(used: Used): Handlers['routes'] {
       const agent = agents.find(({ id, sessionId }) => [id, sessionId].includes(params.agent!.toLowerCase()));
       if (!agent) throw notFound('agent');
       if (!isActive(agent)) return { stopped: false };
+      for (const list of await listsFor(caller)) if (await list.stop(graph, agent.id)) return { stopped: true };
       if (agent.background) return (await tasks.stop(graph, agent.id), { stopped: true });
-      if (agent.status === 'waiting')
-        throw new Problem(409, 'agent_waiting', 'This agent waits for your answer. Answer it, or send a new message to end it.');
-      return { stopped: await turns.cancel(caller, agent.id) };
+      return { stopped: (await stopWaiting(used, caller, agent.id)) || (await turns.cancel(caller, agent.id)) };
     },
   };
 }

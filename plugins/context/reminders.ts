@@ -7,10 +7,12 @@ type Reminder = { topic: string; text: string };
 
 const PLANNING =
   'Plan mode is on: you can read but change nothing. Work out a plan, then put it to the member with modes_exit_plan.';
+const PLANNING_BELOW = 'Plan mode is on: you can read but change nothing.';
 
 function changedFacts({ rights, session, messages }: Conversation, { reminders }: View): Reminder[] {
+  const planning = session.kind === 'child' ? PLANNING_BELOW : PLANNING;
   const facts = (at: string, plan = false): string =>
-    `Today is ${dateIn(rights.member.timeZone, at)}. ${plan ? PLANNING : 'Plan mode is off.'}`;
+    `Today is ${dateIn(rights.member.timeZone, at)}. ${plan ? planning : 'Plan mode is off.'}`;
   const text = facts(messages.at(-1)?.at ?? session.createdAt, session.plan);
   const told = reminders.get('facts')?.content[0];
   return text === (told?.type === 'text' ? told.text : facts(session.createdAt)) ? [] : [{ topic: 'facts', text }];

@@ -23,10 +23,20 @@ export const isSpent = ({ agents, charter }: Crew): boolean =>
   hasReached(agents.map(({ spent }) => spent).reduce(plus), charter.budget);
 
 /** At most half of what the conversation has left, so that it can still read what the crew has done. */
-export function budgetWithin({ budget, spent }: SessionInfo, asked: Charter['budget']): Charter['budget'] {
+export function budgetWithin({ budget, spent }: SessionInfo, held: Amount, asked: Charter['budget']): Charter['budget'] {
   const most = (kind: keyof Amount): number | undefined =>
-    budget?.[kind] === undefined ? asked[kind] : Math.min(asked[kind] ?? Infinity, (budget[kind] - spent[kind]) / 2);
+    budget?.[kind] === undefined
+      ? asked[kind]
+      : Math.min(asked[kind] ?? Infinity, (budget[kind] - spent[kind] - (held[kind] ?? 0)) / 2);
   return { tokens: Math.floor(most('tokens')!), usd: most('usd') };
+}
+
+/** What the crew may yet add to its conversation's cost. */
+export function heldBy(crew: Crew | undefined): Amount {
+  if (crew?.ended !== null) return {};
+  const reported = (kind: keyof Amount): number =>
+    crew.agents.reduce((sum, { spent, unreported = NOTHING }) => sum + amountOf(spent)[kind] - amountOf(unreported)[kind], 0);
+  return Object.fromEntries(KINDS.map((kind) => [kind, Math.max(0, (crew.charter.budget[kind] ?? 0) - reported(kind))]));
 }
 
 /** An equal share, among those who are not at work, of what is neither spent nor reserved. Nothing if that is nothing. */

@@ -31,7 +31,7 @@ export interface Seat {
   readonly type: string;
   readonly needsPlan: boolean;
   readonly takesTasks: boolean;
-  readonly terms: Omit<AgentTerms, 'budget'>;
+  readonly terms: Omit<AgentTerms, 'budget'> & { readonly asker?: string };
 }
 
 export interface Charter {
@@ -69,6 +69,8 @@ export interface Agent {
   isRecalled?: boolean;
   isApproved?: boolean;
   isLeaving?: boolean;
+  /** The wake after which the SubagentStop hooks last ran. */
+  hookedAt?: number;
   /** Why it is gone. */
   farewell?: 'shut_down' | 'stopped' | 'failed' | 'crew_ended';
   spent: Cost;

@@ -1,8 +1,11 @@
 import { Problem, definePlugin, type CrewRequest } from 'ffai-agent/sdk';
+import { heldBy } from './budget.ts';
+import { latestIn } from './change.ts';
 import { followerIn } from './endings.ts';
 import { LEAD, type CrewRef, type Used } from './entities.ts';
 import { tellKind } from './kinds.ts';
 import { routesIn } from './routes.ts';
+import { listIn } from './subagents.ts';
 import { graphChanged, tend } from './tend.ts';
 import { toolsIn } from './tools.ts';
 
@@ -16,5 +19,7 @@ export default definePlugin<keyof Used>((used) => ({
   jobs: { tend: (crew: CrewRef) => tend(used, crew), settled: (request: CrewRef & { seq: number }) => tellKind(used, request) },
   followers: { crews: followerIn(used) },
   taskWatchers: { crews: (graph) => graphChanged(used, graph) },
+  agentLists: { crews: listIn(used) },
+  budgetHolders: { crews: async ({ org, session }) => heldBy(await latestIn(used, org, session)) },
   crewRequests: { plan: {}, shutdown: { check: checkLead }, question: {} },
 }));

@@ -4,6 +4,7 @@ import { NOTHING, budgetWithin, hasReached } from './budget.ts';
 import { latestIn, refOf } from './change.ts';
 import { Crews, LEAD, type Crew, type Seat, type Used } from './entities.ts';
 
+const ASKS = 'The crew agent {name} asks for this.';
 const LEADS_OWN = ['crews_start', 'crews_stop', 'tasks_update', 'tasks_run', 'tasks_stop'];
 /** Whatever its type. */
 const ALWAYS = ['crews_send', 'crews_request', 'crews_respond', 'crews_status', 'crews_finish', 'tasks_list'];
@@ -25,14 +26,25 @@ function checkNames({ agents }: Asked, most: number): void {
   if (taken) throw new Problem(400, 'invalid_arguments', `The name "${taken}" is taken. Give each agent one of its own.`);
 }
 
-async function seatOf({ agents, hooks }: Used, call: ToolCall, asked: Asked['agents'][number]): Promise<[string, Seat]> {
+async function seatOf(
+  { agents, hooks, settings }: Used,
+  call: ToolCall,
+  asked: Asked['agents'][number],
+): Promise<[string, Seat]> {
   const { name, role, type = 'general', needsPlan = false, takesTasks = true } = asked;
   const { tools, context, task, limits, model } = await agents.terms(call, type);
   const hooked = await hooks.fire(call, { event: 'SubagentStart', type, prompt: role, background: true });
   const own = [...new Set([...tools, ...ALWAYS])].filter((tool) => !LEADS_OWN.includes(tool));
+  const asker = settings.plugin.translate(ASKS, call.member.language).replace('{name}', name);
   return [
     name,
-    { role, type, needsPlan, takesTasks, terms: { tools: own, context: [...context, ...hooked.context], task, limits, model } },
+    {
+      role,
+      type,
+      needsPlan,
+      takesTasks,
+      terms: { tools: own, context: [...context, ...hooked.context], task, limits, model, asker },
+    },
   ];
 }
 
@@ -48,7 +60,8 @@ export async function startCrew(used: Used, asked: Asked, call: ToolCall): Promi
   const cause = earlier && (await sessions.messages(caller, session.id, { cursor: String(lead.running!.from), limit: 1 }));
   if (cause?.items[0]?.kind === 'note')
     throw new Problem(403, 'member_needed', 'Only the member can ask for another crew. Tell them how the work stands.');
-  const budget = budgetWithin(lead, { tokens: Math.min(asked.tokens ?? Infinity, config.tokens), usd: asked.usd });
+  const held = await used.tasks.held({ ...caller, session: session.id });
+  const budget = budgetWithin(lead, held, { tokens: Math.min(asked.tokens ?? Infinity, config.tokens), usd: asked.usd });
   if (hasReached(NOTHING, budget))
     throw new Problem(403, 'quota_exceeded', "This conversation's budget leaves nothing for a crew.");
 

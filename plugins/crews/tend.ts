@@ -8,6 +8,7 @@ import { fail, takeEndings } from './endings.ts';
 import { Crews, LEAD, type Agent, type Crew, type CrewRef, type Used } from './entities.ts';
 import { expire } from './mail.ts';
 import { dismiss, end, isFree, reportCosts } from './roster.ts';
+import { fireStops } from './subagents.ts';
 import { halt, unlessGone, wake } from './wake.ts';
 import { atRest } from './words.ts';
 
@@ -79,6 +80,7 @@ export async function tend(used: Used, ref: CrewRef): Promise<void> {
   const gone = crew.agents.filter(({ state }) => state === 'gone');
   await Promise.all(gone.map((agent) => halt(used, crew, agent).catch(unlessGone)));
   for (const agent of gone) await giveUp(used, crew, agent);
+  await fireStops(used, crew);
 }
 
 /** Stopping a task stops the work on it, and leaves the agent in the crew. */

@@ -44,11 +44,6 @@ export async function wake(used: Used, crew: Crew, agent: Agent): Promise<Proble
 }
 
 /** Takes its request out of the member's inbox, or else cancels its turn. */
-export async function halt({ turns, sessions }: Used, crew: Crew, agent: Agent): Promise<void> {
-  const child = childOf(crew, agent);
-  const { request } = await sessions.get(child.caller, agent.session);
-  // Only a new message lets a request lapse. With no iterations, no model reads it.
-  if (request)
-    await turns.start({ ...child, text: 'This work was stopped.', limits: { iterations: 0 }, idempotencyKey: request.id });
-  else await turns.cancel(child.caller, agent.session);
+export async function halt({ turns }: Used, { charter: { mandate } }: Crew, { session }: Agent): Promise<void> {
+  if (!(await turns.withdraw(mandate.caller, session))) await turns.cancel(mandate.caller, session);
 }

@@ -1,4 +1,5 @@
 import { definePlugin, type DueWork, type JobRun, type Tasks } from 'ffai-agent/sdk';
+import { heldIn } from './background/budget.ts';
 import { Children } from './background/children.ts';
 import { declare } from './background/declare.ts';
 import { Driver } from './background/driver.ts';
@@ -35,6 +36,7 @@ export default definePlugin<Uses>((used) => {
     finish: claims.finish,
     release: claims.release,
     stop: (graph, id) => driver.stop(graph, id),
+    held: (graph, except) => heldIn(used, graphs, graph, except),
     watch: watchers.watch,
   };
   const drive = ({ task, ...graph }: DueWork, { attempt }: Pick<JobRun, 'attempt'>): Promise<void> =>

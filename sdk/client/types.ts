@@ -40,6 +40,8 @@ export type AuditItem = AuditEvent & { mac: string; detail?: string };
 export interface SessionItem {
   id: string;
   title: string;
+  /** For a sub-agent, the session that started it. */
+  parent?: string;
   folder?: string;
   pinned: boolean;
   archived: boolean;

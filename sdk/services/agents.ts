@@ -2,6 +2,7 @@
 import type { CallContext } from '../call.ts';
 import type { Errand } from '../delegate.ts';
 import type { Caller } from '../identity.ts';
+import type { TaskGraph } from './tasks.ts';
 
 export interface AgentTypeSpec {
   /** When to use it, written for the model that chooses. */
@@ -41,6 +42,30 @@ export interface Agents {
   terms(within: CallContext, type?: string): Promise<AgentTerms>;
 }
 
+export type AgentOutcome = 'completed' | 'failed' | 'timed_out' | 'out_of_budget' | 'out_of_iterations' | 'stopped';
+
+export interface ListedAgent {
+  /** Its task's id if it has one, and otherwise its session's. */
+  id: string;
+  sessionId?: string;
+  parent: string;
+  type?: string;
+  title: string;
+  background: boolean;
+  status: AgentOutcome | 'queued' | 'running' | 'waiting' | 'idle';
+  /** With what those below it have spent. */
+  spent: { tokens: number; usd: number };
+  startedAt: string;
+}
+
+/** The children that a plugin runs below a conversation, for its tree of agents. */
+export interface AgentList {
+  agents(graph: TaskGraph): Promise<ListedAgent[]>;
+  /** False if it is none of this list's. */
+  stop(graph: TaskGraph, id: string): Promise<boolean>;
+}
+
 export interface AgentPoints {
+  agentLists: { spec: { description: string }; handler: AgentList };
   agentTypes: { spec: AgentTypeSpec; handler: never };
 }

@@ -59,6 +59,8 @@ export interface TurnTerms {
   /** Rules for the calls that the member has confirmed beforehand. */
   readonly approved?: readonly string[];
   readonly follower?: FollowerRef;
+  /** Begins the reason of each confirmation. */
+  readonly asker?: string;
   /** It is a child's whose parent does not wait for it, so its requests go to the member's inbox. */
   readonly detached?: boolean;
 }

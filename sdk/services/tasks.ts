@@ -7,6 +7,8 @@ import type { Page } from '../page.ts';
 import type { Awaitable } from '../points.ts';
 import type { BatchRow, Store } from './database.ts';
 import type { JobRun } from './unattended.ts';
+import type { Amount } from './journal.ts';
+import type { Mandate } from './turns.ts';
 
 /** A member's own conversation, which has one graph. */
 export interface TaskGraph extends Caller {
@@ -58,6 +60,8 @@ export interface NewTask {
 export interface BackgroundAgent {
   /** It is stored, so it must be JSON. The budget is lowered to a share of the conversation's. */
   readonly errand: Omit<Errand, 'follower'>;
+  /** Its type, for `taskAgentEnds`. */
+  readonly type?: string;
   /** A new UUID for the child's session, if you need to know it beforehand. */
   readonly sessionId?: string;
 }
@@ -99,6 +103,8 @@ export interface Tasks {
   release(graph: TaskGraph, owner: string, id?: string): Promise<string[]>;
   /** Cancels it, with its child or its steps. One that has ended stays as it is. */
   stop(graph: TaskGraph, id: string): Promise<Task>;
+  /** What background work and `budgetHolders` hold of a session's budget, beyond what it has spent. `except` names one of those. */
+  held(graph: TaskGraph, except?: string): Promise<Amount>;
   /** From now on, or no longer, this entry of `taskWatchers` is told about the graph. */
   watch(graph: TaskGraph, watcher: string, isOn?: boolean): Promise<void>;
 }
@@ -133,6 +139,13 @@ export interface TaskPoints {
     spec: { description: string; tool: string };
     handler: (step: { prompt: string; type?: string }, call: ToolCall) => Awaitable<BackgroundAgent>;
   };
+  /** Told at least once, before the result is posted. It returns notes to post with that. */
+  taskAgentEnds: {
+    spec: { description: string };
+    handler: (mandate: Mandate, task: Task, type?: string) => Awaitable<readonly string[]>;
+  };
+  /** Returns what it holds of a session's budget. `left` is neither spent nor held by a later entry, since the last is asked first. */
+  budgetHolders: { spec: { description: string }; handler: (graph: TaskGraph, left: Amount) => Awaitable<Amount> };
   /** Told at least once, by a job stored with the change, when tasks of a graph that it watches become ready or end. */
   taskWatchers: { spec: { description: string }; handler: (graph: TaskGraph) => Awaitable<void> };
 }

@@ -71,6 +71,8 @@ export interface TurnOptions {
   /** Rules for the calls that the member has confirmed beforehand. They stand in only for the confirmation that a mode asks for. */
   readonly approved?: readonly string[];
   readonly follower?: FollowerRef;
+  /** Begins the reason of each confirmation that it asks for, to say who asks. */
+  readonly asker?: string;
   /**
    * Makes it a child, with at most the parent's tools, mode and budget. A call's child is cancelled with it, and adds to its
    * cost. A mandate's is detached: its requests go to the member's inbox, and `post` reports its cost.
@@ -107,6 +109,8 @@ export interface Turns {
   }): Promise<TurnHandle>;
   /** Waits a few seconds for the turn to end. False when none was running. */
   cancel(caller: Caller, sessionId: string): Promise<boolean>;
+  /** Lets the session's open request lapse, and those that its children passed up to it. No turn begins. False when none was open. */
+  withdraw(caller: Caller, sessionId: string): Promise<boolean>;
   /** The running turn, on any replica; or, given the id of one of its events, that turn even if it has ended. */
   subscribe(caller: Caller, sessionId: string, lastEventId?: string): Promise<TurnHandle | undefined>;
   mandate(within: CallContext): Mandate;
@@ -193,9 +197,12 @@ export interface Events {
 }
 
 export interface Hooks {
-  /** Runs the organisation's hooks for an event, in order, and joins their replies. A hook that fails denies. */
+  /**
+   * Runs the organisation's hooks for an event, in order, and joins their replies. A hook that fails denies. Under a mandate
+   * no turn runs, so they can call no tool or model, and wake nobody.
+   */
   fire(
-    within: CallContext,
+    within: CallContext | Mandate,
     payload: HookPayload,
   ): Promise<Pick<HookReply, 'decision' | 'reason' | 'input' | 'output'> & { context: string[] }>;
 }

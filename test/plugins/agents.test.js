@@ -175,7 +175,6 @@ describe('Sub-agents', () => {
     const first = await lab.session.say();
     assert.equal(first.of('permission_request')[0].reason, 'The sub-agent “File it.” (general) asks for this.');
     assert.deepEqual([(await lab.member.client.requests()).length, Object.values(await states())], [1, ['waiting', 'waiting']]);
-    await refused(stop((await tree())[0].id), 409, 'agent_waiting');
     const third = await lab.session.answer(await lab.session.answer(first), { decision: 'deny' });
     assert.deepEqual([third.of('ask_user')[0].question, third.of('subagent_completed')[0].spent.tokens], ['Which?', 30]);
     assert.equal((await lab.session.answer(third, { text: 'This.' })).subtype, 'end_turn');
@@ -193,9 +192,76 @@ describe('Sub-agents', () => {
     const waiting = await tree();
     const { request } = await lab.member.client.session(waiting[1].sessionId);
     assert.equal((await lab.session.say('Never mind.')).subtype, 'end_turn');
-    await refused(child(waiting[1].sessionId).answer({ result: { requestId: request.id } }), 404);
+    for (const { sessionId } of waiting) assert.equal((await lab.member.client.session(sessionId)).request, undefined);
+    await refused(child(waiting[1].sessionId).answer({ result: { requestId: request.id } }), 409, 'request_lapsed');
     assert.deepEqual([await states(), lab.ran], [{ A: 'stopped', B: 'stopped', C: 'stopped' }, []]);
     for (const { sessionId } of waiting) await child(sessionId).assertSound();
+  });
+
+  it('can be stopped while they wait for an answer, and the member is not asked for them again', async () => {
+    await define('lead', { spawns: true });
+    const writes = [calls('write')];
+    play({ 'Go.': [spawns({ prompt: 'A', type: 'lead' }, 'B', 'D')], A: [spawns('C')], B: writes, C: writes, D: writes });
+    await lab.session.say();
+    for (const title of ['B', 'C']) assert.deepEqual(await stop((await agentOf(title)).id), { stopped: true });
+    const request = await until(async () => (await lab.member.client.requests())[0]);
+    assert.match(request.reason, /^The sub-agent “D”/);
+    await lab.member.client.answer(request.id, { decision: 'allow' });
+    await until(() => askedOf('Go.').length === 2);
+    assert.deepEqual([await states(), lab.ran.length], [{ A: 'completed', B: 'stopped', C: 'stopped', D: 'completed' }, 1]);
+    assert.equal((await resultsOf('A'))[0].status, 'stopped');
+    await until(async () => !(await lab.member.client.session(lab.session.id)).running);
+    for (const { sessionId } of await tree()) await child(sessionId).assertSound();
+  });
+
+  for (const order of ['before', 'beside'])
+    it(`share one budget with those in the background that start ${order} them`, async () => {
+      const behind = ['A', 'B', 'C'].map((prompt) => ({ prompt, background: true }));
+      const all = gate();
+      const front = ['D', 'E'];
+      const started = () => until(() => behind.every(({ prompt }) => askedOf(prompt).length > 0));
+      play({
+        'Go.':
+          order === 'before' ? [spawns(...behind), () => started().then(() => spawns(...front))] : [spawns(...behind, ...front)],
+        ...Object.fromEntries([...'ABCDE'].map((name) => [name, [() => all.then(() => 'Done.')]])),
+      });
+      const running = lab.session.say('Go.', { budget: { tokens: 10_000 } });
+      await until(() => [...'ABCDE'].every((name) => askedOf(name).length > 0));
+      const budgets = await Promise.all(
+        (await tree()).map(async ({ sessionId }) => (await lab.member.client.session(sessionId)).budget.tokens),
+      );
+      all.open();
+      await running;
+      await until(async () => Object.values(await states()).every((status) => status === 'completed'));
+      assert.ok(budgets.reduce((sum, tokens) => sum + tokens) < 10_000 && Math.min(...budgets) > 500, String(budgets));
+    });
+
+  it('are named in a confirmation from the background, and fire SubagentStop there', async () => {
+    const script = 'export default (payload) => ({ context: Object.values(payload).join("|") })';
+    await lab.admin('PUT', '/hooks/ended', { event: 'SubagentStop', script });
+    await define('clerk');
+    play({ 'Go.': [spawns({ prompt: 'A', type: 'clerk', background: true })], A: [calls('write'), 'Filed.'] });
+    const [{ sessionId }] = (await lab.session.say()).outputs;
+    const request = await until(async () => (await lab.member.client.requests())[0]);
+    assert.equal(request.reason, 'The sub-agent “A” (clerk) asks for this.');
+    await lab.member.client.answer(request.id, { decision: 'allow' });
+    await until(() =>
+      JSON.stringify(askedOf('Go.').at(-1).messages).includes(`SubagentStop|clerk|${sessionId}|completed|Filed.`),
+    );
+    await until(async () => !(await lab.member.client.session(lab.session.id)).running);
+  });
+
+  it('are not told to leave plan mode, which only their parent can', async () => {
+    play({ 'Go.': [spawns('A')] });
+    await lab.session.say('Go.', { planMode: true });
+    const [above, below] = ['Go.', 'A'].map((prompt) => JSON.stringify(askedOf(prompt)[0].messages));
+    assert.deepEqual(
+      [above, below].map((text) => [/Plan mode is on/.test(text), /modes_exit_plan/.test(text)]),
+      [
+        [true, true],
+        [true, false],
+      ],
+    );
   });
 
   it('say so when the quota is gone by the time of the answer, and leave no trace when refused at the start', async () => {

@@ -374,6 +374,23 @@ describe('Crews', () => {
     await session.assertSound();
   });
 
+  it('is in the tree of agents, holds its part of the budget, names who asks, and fires SubagentStop', async () => {
+    const script = 'export default (payload) => ({ context: Object.values(payload).join("|") })';
+    await lab.admin('PUT', '/hooks/ended', { event: 'SubagentStop', script });
+    Object.assign(steps, { lead: [creating('One'), starting(['bob'])], bob: [calls('write')] });
+    await lab.session.say('Go.', { budget: { tokens: 1030 } });
+    const { session } = await becomes('bob', 'needs_member');
+    assert.equal((await lab.member.client.requests())[0].reason, 'The crew agent bob asks for this.');
+    const graph = { ...lab.member.caller, session: lab.session.id };
+    assert.deepEqual(await (await lab.server.service('tasks')).held(graph), { tokens: 500 });
+    const listed = async () => (await api('GET', '/agents')).agents.map(({ id, title, status }) => [id, title, status]);
+    assert.deepEqual(await listed(), [[session, 'bob · Clerk', 'waiting']]);
+    assert.deepEqual(await api('POST', `/agents/${session}/stop`), { stopped: true });
+    const notes = async () => (await (await lab.server.service('journal')).notes(lab.session.id)).map(({ text }) => text);
+    await until(async () => (await notes()).includes(`SubagentStop|general|${session}|stopped|`));
+    assert.deepEqual([await listed(), await lab.member.client.requests()], [[[session, 'bob · Clerk', 'stopped']], []]);
+  });
+
   it('ends when an admin switches crews off', async () => {
     const held = gate();
     steps.ann = [FINISH, () => held];

@@ -3,6 +3,7 @@ import { cast, hangs, spawns } from '../support/agents.js';
 import { useBrowser } from '../support/browser.js';
 import { calls, useLab } from '../support/lab.js';
 import { describeWith } from '../support/needs.js';
+import { gate, until } from '../support/turns.js';
 
 const PHONE = { colorScheme: 'dark', viewport: { width: 375, height: 760 } };
 const [ASK, PRICES, REVIEW, TERMS, ORDER] = [
@@ -20,6 +21,30 @@ describeWith('Chromium', 'The screens of sub-agents', () => {
     await lab.member.client.request('PATCH', '/api/me', { language: 'zh-CN' });
     return open(path, { ...PHONE, locale: 'zh-CN' });
   };
+
+  it('show a reply that background work woke apart from the one before, and stop one that asks', async () => {
+    cast(lab.model, {
+      [ASK]: [spawns({ prompt: PRICES, background: true }), 'Under way.', 'Prices are in.', spawns(ORDER), 'No order, then.'],
+      [PRICES]: [() => first.then(() => 'Found.')],
+      [ORDER]: [calls('write')],
+    });
+    const [page, first] = [await open(), gate()];
+    await page.say(ASK);
+    await page.shows('Under way.');
+    await until(async () => !(await lab.member.client.session(page.url().split('/').at(-1))).running);
+    first.open();
+    await until(() => lab.model.requests.length === 4);
+    await page.evaluate('dispatchEvent(new Event("focus"))');
+    await page.locator('.exchange', { hasText: 'Prices are in.', hasNotText: 'Under way.' }).waitFor();
+    await page.locator('.working').waitFor({ state: 'detached' });
+    await page.say('Order.');
+    await page.shows('asks for this.');
+    await page.button(`Stop ${ORDER}`).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Stop' }).click();
+    await page.shows('No order, then.');
+    await page.looksRight('agents-woken');
+    assert.deepEqual(lab.ran, []);
+  });
 
   it('show the tree as it runs, stop one, name the one that asks, and open a transcript', async () => {
     await lab.admin('PUT', '/prices', { 'scripted/model': { input: 300, output: 1500, cacheRead: 0, cacheWrite: 0 } });

@@ -10,8 +10,6 @@ describeWith('Chromium', "A crew's screen", () => {
 
   it('shows the agents, their mail and the budget, and stops one agent and then the crew', async () => {
     await lab.admin('PUT', '/plugins/crews', { enabled: true, config: {} });
-    // The canvas has room for five tabs.
-    await lab.admin('PUT', '/plugins/todos', { enabled: false });
     await lab.admin('PUT', '/prices', { 'scripted/model': { input: 300, output: 1500, cacheRead: 0, cacheWrite: 0 } });
     const titles = ['Match the March invoices', 'Post the accruals', 'Write off old receivables', 'Check the bank statement'];
     const agents = [
@@ -49,6 +47,12 @@ describeWith('Chromium', "A crew's screen", () => {
     ])
       await canvas.getByText(text).waitFor();
     await page.looksRight('crew');
+    const tabs = canvas.getByRole('radiogroup', { name: 'Canvas' });
+    assert.equal(await tabs.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth), 0);
+    await tabs.getByText('Agents').click();
+    await canvas.getByText('poster · Posts journal entries').waitFor();
+    await page.looksRight('crew-in-tree');
+    await tabs.getByText('Crew').click();
     const session = page.url().split('/').at(-1);
     const crew = async () => (await lab.member.client.request('GET', `/api/sessions/${session}/crew`)).crew;
 

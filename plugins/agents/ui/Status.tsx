@@ -8,6 +8,7 @@ const STATUSES = {
   running: ['accent', t('Running')],
   background: ['accent', t('In the background')],
   waiting: ['warn', t('Waits for you')],
+  idle: ['plain', t('Idle')],
   completed: ['good', t('Done')],
   stopped: ['plain', t('Stopped')],
   failed: ['bad', t('Failed')],

@@ -17,13 +17,11 @@ interface Agent {
   spent: { tokens: number; usd: number };
 }
 
-const isActive = ({ status }: Agent): boolean => ['queued', 'running', 'waiting'].includes(status);
-/** One that the conversation waits on is ended by an answer or a new message. */
-const canStop = (agent: Agent): boolean => (agent.background ? isActive(agent) : agent.status === 'running');
+const isActive = ({ status }: Agent): boolean => ['queued', 'running', 'waiting', 'idle'].includes(status);
 const costOf = ({ tokens, usd }: Agent['spent']): string =>
   `${t('{{tokens}} tokens', { tokens: formatNumber(tokens) })} · ${formatUsd(usd)}`;
 
-const Branch = ({ agents, all, path }: { agents: Agent[]; all: Agent[]; path: string }): ReactNode => (
+const Branch = ({ agents, all, path, stopped }: { agents: Agent[]; all: Agent[]; path: string; stopped(): void }): ReactNode => (
   <ul className="agents">
     {agents.map((agent) => {
       const { id, sessionId, type, title, background, status, spent } = agent;
@@ -41,31 +39,33 @@ const Branch = ({ agents, all, path }: { agents: Agent[]; all: Agent[]; path: st
                 </span>
               </div>
             </div>
-            {canStop(agent) && (
+            {isActive(agent) && (
               <ActionButton
                 size="small"
                 danger
                 aria-label={t('Stop {{title}}', { title })}
                 confirm={t('Stop this sub-agent?')}
                 consequence={t('Those below it stop too, and the conversation goes on. What it has changed stays changed.')}
-                run={() => api.request('POST', `${path}/${id}/stop`)}
+                run={() => api.request('POST', `${path}/${id}/stop`).then(() => stopped())}
               >
                 {t('Stop')}
               </ActionButton>
             )}
           </div>
-          {below.length > 0 && <Branch agents={below} all={all} path={path} />}
+          {below.length > 0 && <Branch agents={below} all={all} path={path} stopped={stopped} />}
         </li>
       );
     })}
   </ul>
 );
 
-export function Tree({ session, revision, isRunning }: CanvasProps): ReactNode {
+export function Tree({ session, revision, isRunning, follow }: CanvasProps): ReactNode {
   const path = `/api/sessions/${session}/agents`;
   const tree = useApi<{ agents: Agent[] }>(path);
   // One that waits for the conversation's answer changes only with a turn.
-  const isLive = tree.data?.agents.some((agent) => isActive(agent) && (isRunning || canStop(agent)));
+  const isLive = tree.data?.agents.some(
+    (agent) => isActive(agent) && (isRunning || agent.background || agent.status === 'running'),
+  );
   useEffect(() => void tree.reload(), [revision]);
   useEffect(() => {
     const timer = isLive ? setInterval(() => void (document.hidden || tree.reload()), REFRESH_MS) : undefined;
@@ -82,7 +82,7 @@ export function Tree({ session, revision, isRunning }: CanvasProps): ReactNode {
               {t('{{ended}} of {{all}} ended', { ended: agents.filter((agent) => !isActive(agent)).length, all: agents.length })}{' '}
               · {costOf({ tokens: sum('tokens'), usd: sum('usd') })}
             </span>
-            <Branch agents={top} all={agents} path={path} />
+            <Branch agents={top} all={agents} path={path} stopped={follow} />
           </div>
         ) : (
           <Empty icon={<ApartmentOutlined />} title={t('No sub-agents yet')}>

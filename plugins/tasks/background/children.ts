@@ -7,7 +7,6 @@ import { asText, fillIn, keysIn } from './references.ts';
 import { leftBy } from './transcript.ts';
 
 const GO_ON = 'The server stopped while you worked. Go on from where you were, and do not repeat what is done.';
-const STOPPED = 'This task has been stopped.';
 
 /** What the follower is told of each turn. */
 export type About = { session: string; task: number; run: number };
@@ -65,23 +64,9 @@ export class Children {
   }
 
   /** Ends its turn, or closes its request so that nobody can confirm it any more. */
-  async halt(graph: TaskGraph, { number, status, body: { child, request, runs }, work }: Row): Promise<void> {
+  async halt(graph: TaskGraph, { number, status, body: { child, runs } }: Row): Promise<void> {
     if (status !== 'waiting') return this.cancel(graph, { session: graph.session, task: number, run: runs! }, child!);
-    const { mandate: parent, errand } = work!;
-    const session = { caller: parent.caller, sessionId: child! };
-    // A sub-agent that is denied would go on, so its request is made to lapse, by a message that no model answers.
-    await (
-      errand
-        ? this.#used.turns.start({
-            ...session,
-            parent,
-            channel: parent.terms.channel,
-            text: STOPPED,
-            limits: { iterations: 0 },
-            idempotencyKey: request,
-          })
-        : this.#used.turns.answer({ ...session, requestId: request!, answer: { decision: 'deny' } })
-    ).then(({ done }) => done, unlessGone);
+    await this.#used.turns.withdraw({ org: graph.org, member: graph.member }, child!).catch(unlessGone);
   }
 
   async #filledIn(graph: TaskGraph, { workflow, blockedBy }: Row, value: unknown): Promise<unknown> {

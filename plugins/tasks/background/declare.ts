@@ -31,10 +31,10 @@ async function draftsOf({ turns, tools, contributions }: Used, call: ToolCall, w
   const [mandate, offered] = [turns.mandate(call), await tools.listWithin(call)];
   const toolNamed = (name: string): (typeof offered)[number] | undefined => offered.find((tool) => tool.name === name);
 
-  const ofAgent = ({ errand, sessionId = randomUUID() }: BackgroundAgent): Described => ({
+  const ofAgent = ({ errand, type, sessionId = randomUUID() }: BackgroundAgent): Described => ({
     kind: 'agent',
     child: sessionId,
-    work: { mandate, note: randomUUID(), errand },
+    work: { mandate, note: randomUUID(), errand, type },
   });
 
   function ofTool({ tool, input = {} }: { tool: string; input?: JsonObject }): Described {

@@ -1,5 +1,5 @@
 // What the conversation and the member are told of background work.
-import { tokensOf, type ChildReport, type Message, type TaskGraph } from 'ffai-agent/sdk';
+import { isProblem, tokensOf, type ChildReport, type Message, type TaskGraph } from 'ffai-agent/sdk';
 import type { Graphs } from '../graph/graphs.ts';
 import { idOf, taskOf, type Row } from '../graph/rows.ts';
 import { plainly } from '../markdown.ts';
@@ -34,6 +34,7 @@ export class Reports {
     const { child, usage, costUsd = 0, isReported } = row.body;
     if (isReported) return;
     const note = { id: row.work!.note, from: child && usage ? { session: child, usage, costUsd } : undefined };
+    if (row.kind === 'agent') await this.#tellEnd(row);
     if (row.workflow === undefined) {
       const more = blob ? ' The output is only the start: blobs_read reads the blob.' : '';
       const text = `${HEADING} ${id} has ended. ${IS_DATA}${more}\n${JSON.stringify({ title, status, error, output, blob })}`;
@@ -61,6 +62,19 @@ export class Reports {
 
   request(graph: TaskGraph, { body: { title, child, request } }: Row): Promise<void> {
     return this.#notify(graph, request!, 'A background task waits for your answer', title, { session: child, request });
+  }
+
+  /** The notes wait for the result's wake. */
+  async #tellEnd(row: Row): Promise<void> {
+    const { contributions, turns } = this.#used;
+    const { mandate, type } = row.work!;
+    try {
+      for (const { load } of contributions.list('taskAgentEnds'))
+        for (const text of await (await load())(mandate, taskOf(row), type)) await turns.post(mandate, { text });
+    } catch (error) {
+      // The result is still owed, as to a member who is suspended.
+      if (!isProblem(error)) throw error;
+    }
   }
 
   async #post(

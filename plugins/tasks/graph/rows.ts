@@ -33,6 +33,7 @@ export interface Work {
   /** The id of the note that reports it. */
   readonly note: string;
   readonly errand?: BackgroundAgent['errand'];
+  readonly type?: string;
   readonly tool?: string;
   readonly input?: JsonObject;
 }

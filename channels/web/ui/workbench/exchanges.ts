@@ -109,7 +109,8 @@ export function exchangesOf(messages: readonly MessageItem[], endings: readonly 
       exchanges.push({ said: { seq, text, files: content.filter((block) => block.type === 'file') }, entries: [], endings: [] });
       continue;
     }
-    if (exchanges.length === 0) exchanges.push({ entries: [], endings: [] });
+    const isWoken = kind === 'note' && exchanges.at(-1)?.endings.at(-1)?.to === seq - 1;
+    if (exchanges.length === 0 || isWoken) exchanges.push({ entries: [], endings: [] });
     const exchange = exchanges.at(-1)!;
     exchange.entries = eventsOf(message).reduce(withEvent, exchange.entries);
     if (kind === 'reset') exchange.entries.push({ kind });

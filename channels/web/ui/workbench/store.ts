@@ -10,7 +10,7 @@ const LOOK_MS = 5000;
 
 export interface View {
   /** Absent until the first message is stored. */
-  session?: SessionItem & { parent?: string };
+  session?: SessionItem;
   exchanges: Exchange[];
   /** How many exchanges have been loaded above those that were shown first. */
   above: number;
