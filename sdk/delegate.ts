@@ -1,11 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import type { ResultEvent } from '../schemas/types/event.ts';
+import type { ResultEvent, Usage } from '../schemas/types/event.ts';
 import type { Suspended, ToolCall } from './call.ts';
 import { isUuid } from './json.ts';
 import type { ParkedCall } from './services/journal.ts';
 import type { Opener, TurnHandle, TurnOptions, Turns } from './services/turns.ts';
 
 export type Errand = Omit<TurnOptions, 'caller' | 'sessionId' | 'channel' | 'parent'> & Pick<Opener, 'text' | 'context'>;
+
+export const addUsage = (a: Usage, b: Usage): Usage => ({
+  input: a.input + b.input,
+  output: a.output + b.output,
+  cacheRead: a.cacheRead + b.cacheRead,
+  cacheWrite: a.cacheWrite + b.cacheWrite,
+});
 
 type Delegated = { sessionId: string; requestId: string };
 

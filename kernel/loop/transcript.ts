@@ -1,4 +1,5 @@
 // Reading a turn back from its messages, and making a transcript whole again.
+import { delegatedBy } from '../../sdk/index.ts';
 import type { Message, OpenRequest, ToolFailure, ToolUseBlock, TurnEvent } from '../../sdk/index.ts';
 import { failed, notFinished, recordResult, unknownOutcome, type Result } from '../invoke/outcome.ts';
 import type { Ledger } from './ledger.ts';
@@ -79,11 +80,11 @@ export function lapseRequest(ledger: Ledger, why: string): void {
   const { id, parked } = ledger.request!;
   ledger.record('request.lapsed', { request: id });
   ledger.closeRequest('lapsed');
-  // A tool that asked had begun, so nothing is said of what it changed.
-  for (const { use } of parked)
-    recordResult(
-      ledger,
-      use,
-      failed({ class: 'business', code: 'request_lapsed', message: `${why} The call did not go ahead.` }),
-    );
+  for (const call of parked) {
+    // Otherwise the model would hand out again what is partly done.
+    const fate = delegatedBy(call)
+      ? 'Its sub-agent was stopped. What that had changed by then stays changed.'
+      : 'The call did not go ahead.';
+    recordResult(ledger, call.use, failed({ class: 'business', code: 'request_lapsed', message: `${why} ${fate}` }));
+  }
 }

@@ -19,7 +19,7 @@ import type {
   TurnTerms,
   Usage,
 } from '../../sdk/index.ts';
-import { memoise, tokensOf } from '../../sdk/index.ts';
+import { addUsage, memoise, tokensOf } from '../../sdk/index.ts';
 import { callerOf, type Core } from '../core.ts';
 import { contextFor } from '../invoke/context.ts';
 import type { LastWrite } from '../invoke/duplicates.ts';
@@ -155,9 +155,7 @@ export class Turn {
   spend(usage: Usage, costUsd: number): void {
     const { turn, info } = this.ledger;
     this.ledger.info = { ...info, spent: { tokens: info.spent.tokens + tokensOf(usage), usd: info.spent.usd + costUsd } };
-    const sum = (kind: keyof Usage): number => turn.usage[kind] + usage[kind];
-    const total = { input: sum('input'), output: sum('output'), cacheRead: sum('cacheRead'), cacheWrite: sum('cacheWrite') };
-    this.ledger.turn = { ...turn, usage: total, costUsd: turn.costUsd + costUsd };
+    this.ledger.turn = { ...turn, usage: addUsage(turn.usage, usage), costUsd: turn.costUsd + costUsd };
   }
 
   /** Adds a child's turn to this one's cost, and names it in the chain. */

@@ -1,18 +1,12 @@
 // One budget for the crew. Each wake reserves a share of it as its session's own budget, which the kernel holds it to.
-import { tokensOf, type Amount, type SessionInfo } from 'ffai-agent/sdk';
+import { addUsage, tokensOf, type Amount, type SessionInfo } from 'ffai-agent/sdk';
 import type { Agent, Charter, Cost, Crew } from './entities.ts';
 
 const KINDS = ['tokens', 'usd'] as const;
 
 export const NOTHING: Cost = { usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }, costUsd: 0 };
 
-export function plus(a: Cost, b: Cost): Cost {
-  const sum = (kind: keyof Cost['usage']): number => a.usage[kind] + b.usage[kind];
-  return {
-    usage: { input: sum('input'), output: sum('output'), cacheRead: sum('cacheRead'), cacheWrite: sum('cacheWrite') },
-    costUsd: a.costUsd + b.costUsd,
-  };
-}
+export const plus = (a: Cost, b: Cost): Cost => ({ usage: addUsage(a.usage, b.usage), costUsd: a.costUsd + b.costUsd });
 
 const amountOf = ({ usage, costUsd }: Cost): Required<Amount> => ({ tokens: tokensOf(usage), usd: costUsd });
 

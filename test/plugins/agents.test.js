@@ -192,6 +192,7 @@ describe('Sub-agents', () => {
     const waiting = await tree();
     const { request } = await lab.member.client.session(waiting[1].sessionId);
     assert.equal((await lab.session.say('Never mind.')).subtype, 'end_turn');
+    assert.match(resultsIn(await lab.session.messages())[0].message, /stays changed/);
     for (const { sessionId } of waiting) assert.equal((await lab.member.client.session(sessionId)).request, undefined);
     await refused(child(waiting[1].sessionId).answer({ result: { requestId: request.id } }), 409, 'request_lapsed');
     assert.deepEqual([await states(), lab.ran], [{ A: 'stopped', B: 'stopped', C: 'stopped' }, []]);

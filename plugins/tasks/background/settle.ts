@@ -1,5 +1,5 @@
 // Taking in how a child's turns have ended.
-import type { TaskGraph, Usage } from 'ffai-agent/sdk';
+import { addUsage, type TaskGraph } from 'ffai-agent/sdk';
 import type { Change, Outcome } from '../graph/change.ts';
 import type { Graphs } from '../graph/graphs.ts';
 import { byNumber, hasEnded, type Row } from '../graph/rows.ts';
@@ -12,16 +12,6 @@ const MOST_RUNS = 4;
 const INTERRUPTED = { code: 'interrupted', message: `The server stopped while it ran, ${MOST_RUNS} times over.` };
 
 const asks = ({ subtype, requestId }: Ending): boolean => requestId !== undefined && subtype !== 'cancelled';
-
-const sum = (a: Usage | undefined, b: Usage): Usage =>
-  a
-    ? {
-        input: a.input + b.input,
-        output: a.output + b.output,
-        cacheRead: a.cacheRead + b.cacheRead,
-        cacheWrite: a.cacheWrite + b.cacheWrite,
-      }
-    : b;
 
 /** For work that was cut off with no write in doubt. A sub-agent goes on in its session, and a call gets a new one. */
 export function runAgain(change: Change, row: Row): Promise<Row> {
@@ -68,7 +58,9 @@ export async function settle({ journal }: Used, graphs: Graphs, graph: TaskGraph
       const found = await change.find(number);
       if (taken.length === 0 || !isCurrent(found)) return;
       const { usage, costUsd = 0, turn } = found.body;
-      const row = await change.set(found, { body: { usage: sum(usage, ending.usage), costUsd: costUsd + ending.costUsd } });
+      const row = await change.set(found, {
+        body: { usage: usage ? addUsage(usage, ending.usage) : ending.usage, costUsd: costUsd + ending.costUsd },
+      });
       // If a later turn has begun, the request has been answered already.
       if (!left)
         return void (
