@@ -1,21 +1,11 @@
 import { ApartmentOutlined } from '@ant-design/icons';
+import type { ListedAgent as Agent } from 'ffai-agent/sdk';
 import { ActionButton, Empty, Loaded, api, formatNumber, formatUsd, useApi, type CanvasProps } from 'ffai-agent/sdk/ui';
 import { useEffect, type ReactNode } from 'react';
-import { Status, type StatusName } from './Status.tsx';
+import { Status } from './Status.tsx';
 import { t } from './text.ts';
 
 const REFRESH_MS = 1500;
-
-interface Agent {
-  id: string;
-  sessionId?: string;
-  parent: string;
-  type?: string;
-  title: string;
-  background: boolean;
-  status: StatusName;
-  spent: { tokens: number; usd: number };
-}
 
 const isActive = ({ status }: Agent): boolean => ['queued', 'running', 'waiting', 'idle'].includes(status);
 const costOf = ({ tokens, usd }: Agent['spent']): string =>
