@@ -1,4 +1,4 @@
-import type { JsonObject, Rights } from 'ffai-agent/sdk';
+import type { Rights } from 'ffai-agent/sdk';
 import { LRUCache } from 'lru-cache';
 import type { Used } from './schedule.ts';
 
@@ -7,10 +7,8 @@ export type Say = (text: string, values?: object) => string;
 /** In the member's language. `{name}` stands for a value. */
 export const say =
   ({ settings }: Used, rights: Pick<Rights, 'member'> | undefined): Say =>
-  (text, values = {}) =>
-    settings.plugin
-      .translate(text, rights?.member.language ?? 'en')
-      .replace(/\{(\w+)\}/g, (_, name: string) => String((values as JsonObject)[name]));
+  (text, values) =>
+    settings.plugin.translate(text, rights?.member.language ?? 'en', values);
 
 const formats = new LRUCache<string, Intl.DateTimeFormat, [language: string, timeZone: string]>({
   max: 100,

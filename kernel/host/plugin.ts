@@ -56,11 +56,13 @@ export class Plugin implements PluginInfo {
     return this.lock.grants?.includes(grant) ?? false;
   }
 
-  translate(text: string, tag: string): string {
+  translate(text: string, tag: string, values: object = {}): string {
     const language = /^[a-z]*/.exec(tag.toLowerCase())![0];
     if (!this.#texts.has(language)) this.#texts.set(language, readTexts(join(this.folder, 'locales', `${language}.json`)));
     const translated = this.#texts.get(language)!.get(text);
-    return typeof translated === 'string' ? translated : text;
+    return (typeof translated === 'string' ? translated : text).replace(/\{(\w+)\}/g, (blank, name: string) =>
+      Object.hasOwn(values, name) ? String((values as JsonObject)[name]) : blank,
+    );
   }
 
   readonly configFor = memoise((org: Org): JsonObject => {

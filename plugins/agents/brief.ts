@@ -33,8 +33,6 @@ export async function errandFor(
 ): Promise<Errand> {
   const terms = await agents.terms(call, type);
   const { context } = await hooks.fire(call, { event: 'SubagentStart', type, prompt, background });
-  const asker = settings.plugin
-    .translate(ASKS, call.member.language)
-    .replace(/\{title\}|\{type\}/g, (blank) => (blank === '{type}' ? type : titleOf(prompt)));
+  const asker = settings.plugin.translate(ASKS, call.member.language, { type, title: titleOf(prompt) });
   return { ...terms, asker, text: prompt, context: [[ROLE, ...terms.context].join('\n\n'), ...context] };
 }

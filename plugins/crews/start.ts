@@ -35,7 +35,7 @@ async function seatOf(
   const { tools, context, task, limits, model } = await agents.terms(call, type);
   const hooked = await hooks.fire(call, { event: 'SubagentStart', type, prompt: role, background: true });
   const own = [...new Set([...tools, ...ALWAYS])].filter((tool) => !LEADS_OWN.includes(tool));
-  const asker = settings.plugin.translate(ASKS, call.member.language).replace('{name}', name);
+  const asker = settings.plugin.translate(ASKS, call.member.language, { name });
   return [
     name,
     {

@@ -5,8 +5,8 @@ export type Translate = (text: string, values?: Record<string, string | number>)
 
 export const wordsIn =
   ({ settings }: Used, language = 'en'): Translate =>
-  (text, values = {}) =>
-    settings.plugin.translate(text, language).replace(/\{(\w+)\}/g, (blank, name: string) => String(values[name] ?? blank));
+  (text, values) =>
+    settings.plugin.translate(text, language, values);
 
 export const wordsFor = async (used: Used, caller: Caller): Promise<Translate> =>
   wordsIn(used, (await used.callers.rights(caller))?.member.language);

@@ -16,8 +16,8 @@ export interface PluginInfo {
   /** Without a member, whether it is on for anyone. */
   isOn(who: { readonly org: Org; readonly member?: Member }): boolean;
   isGranted(grant: string): boolean;
-  /** A text of its manifest in a language, from its locales/LANGUAGE.json, or else as it is. */
-  translate(text: string, language: string): string;
+  /** A text of its manifest in a language, from its locales/LANGUAGE.json, or else as it is. `{name}` stands for one of `values`. */
+  translate(text: string, language: string, values?: object): string;
   /** The organisation's config with the schema's defaults. References to secrets are left as they are. */
   configFor(org: Org): JsonObject;
   /** Says what is wrong with a config, if anything. */

@@ -20,7 +20,7 @@ export function elicitationOf(
   plugin: PluginInfo,
   inbox: string,
 ): ElicitRequestParams | undefined {
-  const say = (words: string, name = ''): string => plugin.translate(words, member.language).replace('{name}', () => name);
+  const say = (words: string, name = ''): string => plugin.translate(words, member.language, { name });
   // A credential must not pass through the client.
   if (ask.kind === 'connect')
     return takes.url
