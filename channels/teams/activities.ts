@@ -13,6 +13,7 @@ interface Activity {
   conversation: { id: string; conversationType?: string; tenantId?: string };
   channelData?: { tenant?: { id: string } };
   locale?: string;
+  localTimezone?: string;
   text?: string;
   textFormat?: string;
   action?: string;
@@ -38,6 +39,7 @@ const ACTIVITY = {
     conversation: named({ tenantId: ID }),
     channelData: { type: 'object', properties: { tenant: named() } },
     locale: TEXT,
+    localTimezone: TEXT,
     text: TEXT,
     entities: listOf({ properties: { text: TEXT, mentioned: named({ name: TEXT }) } }),
     attachments: listOf({ required: ['contentType'], properties: { contentType: ID, contentUrl: TEXT, name: TEXT } }),
@@ -95,6 +97,7 @@ export function inboundOf(body: JsonObject): Inbound | undefined {
       name: from.name ?? undefined,
       externalId: from.aadObjectId?.toLowerCase(),
       language: locale ?? undefined,
+      timeZone: activity.localTimezone ?? undefined,
     },
   } as const;
 

@@ -68,8 +68,8 @@ export async function addLink(
   const { channel, user } = place;
   const [person, tenant, now] = [personOf(place), tenantOf(place), new Date()];
   const chosenAt = pairedGeneration === null ? null : now;
-  const link = { id: randomUUID(), person, ...caller, channel, tenant, name: user.name ?? null, place, chosenAt };
-  const row = { ...link, pairedGeneration, createdAt: now };
+  const link = { id: randomUUID(), person, ...caller, channel, tenant, name: user.name ?? null, chosenAt };
+  const row = { ...link, place: { ...place, user: { ...user, timeZone: undefined } }, pairedGeneration, createdAt: now };
   await store.table(Links).delete({ person, org: caller.org, ...(!chosenAt && { member: { $ne: caller.member } }) });
   await store.table(Links).insert(row);
   await directory.markJoined(caller, store);
@@ -78,7 +78,14 @@ export async function addLink(
   return row;
 }
 
-/** Keeps where a member can be reached. */
+/** Someone who has never opened the web page is still in UTC, where "at nine" would be the wrong hour. */
+const adoptZone = ({ directory }: Used, { org, member }: Caller, timeZone: string): Promise<void> =>
+  directory.edit(org, { actor: `member:${member}` }, async (editor) => {
+    const [record] = await editor.find({ id: member });
+    if (record?.timeZone === 'UTC' && !editor.check({ timeZone }, record)) await editor.update(record, { timeZone });
+  });
+
+/** Keeps where a member can be reached. A link's place has a time zone once one has been heard. */
 export async function meet(used: Used, place: Place, { caller, link: known }: Membership): Promise<void> {
   const store = used.database.unscoped();
   const link =
@@ -92,6 +99,10 @@ export async function meet(used: Used, place: Place, { caller, link: known }: Me
       }));
   if (!link) return;
   const isBetter = place.chat.kind === 'personal' ? canonical(place.chat) !== canonical(link.place?.chat ?? {}) : !link.place;
-  const name = place.user.name ?? link.name;
-  if (isBetter || name !== link.name) await store.table(Links).update({ id: link.id }, isBetter ? { name, place } : { name });
+  const [name, heard] = [place.user.name ?? link.name, link.place?.user.timeZone];
+  const timeZone = heard ?? place.user.timeZone;
+  if (timeZone !== heard) await adoptZone(used, caller, timeZone!);
+  if (!isBetter && timeZone === heard && name === link.name) return;
+  const kept = isBetter ? place : link.place!;
+  await store.table(Links).update({ id: link.id }, { name, place: { ...kept, user: { ...kept.user, timeZone } } });
 }

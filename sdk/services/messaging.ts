@@ -21,6 +21,8 @@ export interface ChatUser {
   readonly externalId?: string;
   /** A BCP 47 tag, for as long as they are a stranger. */
   readonly language?: string;
+  /** Their device's. A member whose profile is in UTC takes the first that is heard. */
+  readonly timeZone?: string;
 }
 
 export interface ChatAttachment {

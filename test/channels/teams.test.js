@@ -335,6 +335,19 @@ describe('Teams', () => {
     assert.equal((await client.request('GET', `/api/approvals/${number}`)).status, 'approved');
   });
 
+  it("takes a member's time zone from their first message, and then leaves it to them", async () => {
+    const zoneAfter = async (localTimezone) => {
+      lab.model.script(`In ${localTimezone}.`);
+      await me.say('Hello', { localTimezone });
+      await shown(me.chat, new RegExp(localTimezone));
+      return (await lab.member.client.me()).member.timeZone;
+    };
+    assert.equal(await zoneAfter('Asia/Shanghai'), 'Asia/Shanghai');
+    assert.match(asked(-1) + JSON.stringify(lab.model.requests.at(-1).system), /Time zone: Asia\/Shanghai/);
+    await lab.member.client.request('PATCH', '/api/me', { timeZone: 'UTC' });
+    assert.equal(await zoneAfter('Europe/Paris'), 'UTC');
+  });
+
   it('keeps the buttons of a list of approvals, however long their details', async () => {
     await lab.switchOn('approvals');
     const { client } = await lab.colleague();
